@@ -1,13 +1,16 @@
 """A table as read from a file, with observations in rows."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
+import pyarrow as pa
 from pydantic import BaseModel
 
 from analysis.arrays import Indices, Matrix, Vector
+from analysis.labels import as_strings
 from analysis.notices import Notice, TableError
 from analysis.options.reading import ReadOptions
 from analysis.options.recipe import Role
@@ -45,7 +48,7 @@ class Table:
 
     names: tuple[str, ...]  # distinct and not blank
     cells: Matrix  # column-major; NaN is missing; a text column holds positions in its levels
-    levels: dict[str, tuple[str, ...]]  # of the text columns only
+    levels: dict[str, Sequence[str]]  # of the text columns only
     guesses: Guesses
     notices: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
@@ -65,10 +68,13 @@ class Table:
             raise TableError(f"The table has no column named “{name}”.")
         return self.cells[:, self.positions[name]]
 
+    def strings(self, name: str, rows: Indices) -> pa.StringArray:
+        """The cells of a text column; a missing one is null."""
+        positions = pa.array(self.column(name)[rows], from_pandas=True).cast(pa.int64())
+        return as_strings(self.levels[name]).take(positions)
+
     def texts(self, name: str, rows: Indices) -> list[str]:
         """Cells as people would write them; a missing one is empty."""
-        values = self.column(name)[rows]
-        present = zip(values.tolist(), (~np.isnan(values)).tolist(), strict=True)
-        if levels := self.levels.get(name):
-            return [levels[int(value)] if known else "" for value, known in present]
-        return [f"{value:.15g}" if known else "" for value, known in present]
+        if name in self.levels:
+            return list(self.strings(name, rows).fill_null("").to_pylist())
+        return ["" if math.isnan(value) else f"{value:.15g}" for value in self.column(name)[rows].tolist()]

@@ -3,7 +3,9 @@
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +15,9 @@ import pandas as pd
 from analysis.options.reading import ReadOptions
 from analysis.reading import read_table
 from analysis.table import Source
+from service.allocator import return_freed_memory
 
+_TURNS = 7
 # Columns, the format of a number, and what precedes the numbers in row i.
 SHAPES: dict[str, tuple[int, str, Callable[[int], str]]] = {
     "Tall": (50, "%.6f", lambda i: ""),
@@ -36,29 +40,43 @@ def write(path: Path, megabytes: float, columns: int, number: str, lead: Callabl
             row += 1
 
 
-def seconds(read: Callable[[], object]) -> tuple[float, float]:
-    """Elapsed time and processor time, each the best of three."""
-    times = []
-    for _ in range(3):
-        wall, processor = time.perf_counter(), time.process_time()
-        read()
-        times.append((time.perf_counter() - wall, time.process_time() - processor))
-    return min(wall for wall, _ in times), min(processor for _, processor in times)
+def pcascope(path: Path) -> tuple[int, ...]:
+    return_freed_memory()  # as the server and the command line do
+    return read_table(Source(path, path.name), ReadOptions()).cells.shape
+
+
+def pandas(path: Path) -> tuple[int, ...]:
+    return pd.read_csv(path).shape
+
+
+def seconds(read: Callable[[Path], object], path: Path) -> tuple[float, float]:
+    """Elapsed time and processor time."""
+    wall, processor = time.perf_counter(), time.process_time()
+    read(path)
+    return time.perf_counter() - wall, time.process_time() - processor
 
 
 def main(megabytes: float) -> None:
     print(f"| File of {megabytes:g} MB | Shape | PCAscope | pandas.read_csv | Ratio | Of processor time |")
     print("|---|---|---|---|---|---|")
-    with TemporaryDirectory() as folder:
+    # The two take turns, each in a process of its own, so that neither inherits the other's allocator.
+    process = partial(ProcessPoolExecutor, 1, get_context("spawn"))
+    with TemporaryDirectory() as folder, process() as first, process() as second:
         path = Path(folder, "table.csv")
         for name, shape in SHAPES.items():
             write(path, megabytes, *shape)
-            read = partial(read_table, Source(path, name), ReadOptions())
-            rows, columns = read().cells.shape
-            ours, theirs = seconds(read), seconds(partial(pd.read_csv, path))
-            elapsed, processor = np.divide(ours, theirs)
+            rows, columns = first.submit(pcascope, path).result()
+            turns = [
+                (
+                    first.submit(seconds, pcascope, path).result(),
+                    second.submit(seconds, pandas, path).result(),
+                )
+                for _ in range(_TURNS)
+            ]
+            ours, theirs = np.median(turns, axis=0)
+            elapsed, processor = ours / theirs
             times = f"{ours[0]:.2f} s | {theirs[0]:.2f} s | {elapsed:.2f} | {processor:.2f}"
-            print(f"| {name} | {rows:,} × {columns:,} | {times} |")
+            print(f"| {name} | {rows:,} × {columns:,} | {times} |", flush=True)
 
 
 if __name__ == "__main__":

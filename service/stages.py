@@ -53,7 +53,12 @@ def TABLE(analysis: Analysis, progress: Progress) -> Table:
     samples = analysis.source(options.samples) if options.samples else None
     return analysis.remembered(
         lambda guesses: reading.read_table(
-            analysis.source(), options, limits=analysis.limits, samples=samples, guesses=guesses
+            analysis.source(),
+            options,
+            limits=analysis.limits,
+            samples=samples,
+            guesses=guesses,
+            progress=progress,
         )
     )
 
@@ -160,7 +165,9 @@ def NEW_TABLE(analysis: Analysis, progress: Progress) -> Table:
     options = analysis.options
     source, training = analysis.source(options.project), analysis.get(TABLE)
     return analysis.remembered(
-        lambda guesses: reading.read_like(source, training, options, analysis.limits, guesses=guesses),
+        lambda guesses: reading.read_like(
+            source, training, options, analysis.limits, guesses=guesses, progress=progress
+        ),
         options.project,
     )
 

@@ -1,5 +1,6 @@
 """A column as groups or as numbers, and the names of rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +20,7 @@ MOST_CLASS_CODES = 100
 class Categorical:
     name: str
     codes: Indices  # positions in levels; -1 is missing
-    levels: tuple[str, ...]  # of the whole column, so that a filter changes no group's code
+    levels: Sequence[str]  # of the whole column, so that a filter changes no group's code
 
 
 @dataclass(frozen=True)

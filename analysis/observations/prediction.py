@@ -203,7 +203,7 @@ def _target(table: Table, recipe: Recipe, prepared: Prepared) -> _Target:
         return _Target(name, rows, (values - origin) / unit, None, origin, unit)
     if (classes := len(np.unique(values[rows]))) > (most := min(MOST_CLASSES, len(rows) // 2)):
         raise TableError(f"“{name}” has {classes:,} classes; at most {most} can be learned from these rows.")
-    return _Target(name, rows, values, column.levels)
+    return _Target(name, rows, values, tuple(column.levels))
 
 
 def _affordable(target: _Target, prepared: Prepared, rows: int, cells: int, seed: int) -> Indices:

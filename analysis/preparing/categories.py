@@ -1,6 +1,7 @@
 """Categorical columns: their levels, merged and pooled, and their dummies."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +25,7 @@ class Encoding:
     shares: Vector  # of the rows that have a level
     dummy_of: dict[str, int]  # for each spelling that is known, its position in levels
 
-    def positions(self, spellings: tuple[str, ...]) -> Indices:
+    def positions(self, spellings: Sequence[str]) -> Indices:
         """The dummy of each spelling, or -1. Case and spacing count only where they tell levels apart."""
         loose: dict[str, int] = {}
         for spelling, dummy in self.dummy_of.items():
@@ -58,7 +59,7 @@ def level_counts(codes: Indices, levels: int) -> Indices:
 
 def categories(
     table: Table, name: str, rows: Indices, merges: Merges | None = None
-) -> tuple[Indices, tuple[str, ...]]:
+) -> tuple[Indices, Sequence[str]]:
     """A column as codes (-1 is missing) and all its levels, whether or not these rows have them."""
     column = table.column(name)
     values = column[rows]

@@ -155,7 +155,7 @@ def _levels(
     if unseen.any():
         text = (
             f"“{name}” has a level that the training rows lack in {counted(int(unseen.sum()), 'new row')}: "
-            f"{quoted(spellings[at] for at in np.flatnonzero(unseen))}. It counts as missing."
+            f"{quoted(spellings[at] for at in np.flatnonzero(unseen).tolist())}. It counts as missing."
         )
         notices.append(Notice(text, level="warning"))
     return recoded(codes, dummies)

@@ -1,115 +1,168 @@
 """A short cut for large tables whose numeric columns hold nothing but plain numbers."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from analysis.arrays import Matrix
+from analysis.arrays import Matrix, Vector
+from analysis.labels import string_buffers
 from analysis.parallel import parallel_map
+from analysis.progress import Progress
 from analysis.reading.numerals import Kind, Kinds, Notation, parse
-from analysis.reading.tokens import LONGEST_LINE, PADDING, Text, string_buffers
+from analysis.reading.survey import Survey
+from analysis.reading.tokens import LONGEST_LINE, PADDING, Text
 
 SMALLEST_FILE = 1_000_000  # bytes; below, there is nothing to gain
-_MOST_COLUMNS = 2500  # Arrow pays for each column of each block, and loses its lead here
+_MOST_COLUMNS = 2500  # Arrow pays for each column of each stretch, and loses its lead here
 _MISSING = ["NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null"]
 
 
+@dataclass(frozen=True)
+class Body:
+    values: Matrix  # column-major
+    kinds: Kinds
+    spellings: dict[int, pa.StringArray]
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """Whole lines, which one core parses."""
+
+    start: int
+    end: int
+    rows: slice
+
+
+class _NotCleanError(Exception):
+    pass
+
+
 def read_clean(
-    text: Text, above: int, notation: Notation, spelled: Collection[int], values: Matrix, kinds: Kinds
-) -> tuple[int, dict[int, pa.StringArray]] | None:
-    """Fill `values` and `kinds`, which have a row for each line below the first `above`.
+    text: Text, above: int, width: int, notation: Notation, spelled: Mapping[int, bool], progress: Progress
+) -> Body | None:
+    """The lines below the first `above`, or None if the table is not so simple.
 
-    Returns the number of rows and the cells of the `spelled` columns, or None if the table is not so simple.
+    `spelled` has the columns whose spelling is wanted, each with whether it starts with words.
     """
-    capacity, width = values.shape
-    small, wide_characters = text.path.stat().st_size < SMALLEST_FILE, b"\0" in "\n".encode(text.encoding)
-    if small or wide_characters or text.bare_returns or width > _MOST_COLUMNS or notation.missing_codes:
+    survey = text.survey
+    small, wide_characters = survey.size < SMALLEST_FILE, b"\0" in "\n".encode(text.encoding)
+    if small or wide_characters or survey.bare_returns or width > _MOST_COLUMNS or notation.missing_codes:
         return None
-    kept: dict[int, list[pa.StringArray]] = {column: [] for column in spelled}
-    plain = [column for column in range(width) if column not in kept]
-    count = 0
+    filler = _Filler(text, (survey.line_count - above, width), notation, spelled)
+    stretches = _stretches(survey, above, width)
+    parts, blanks = [], []
     try:
-        for numbers, texts in _parts(text, above, notation, list(kept), plain):
-            rows = slice(count, count := count + len(numbers))
-            if count > capacity:
-                return None
-            for parts, cells in zip(kept.values(), texts, strict=True):
-                parts.append(cells)
-            # Slices copy several times as fast as a list of columns.
-            for skipped, (left, right) in enumerate(pairwise([-1, *sorted(kept), width])):
-                values[rows, left + 1 : right] = numbers[:, left + 1 - skipped : right - skipped]
-    except (pa.ArrowException, UnicodeError):
+        for stretch, (cells, blank) in zip(stretches, parallel_map(filler.fill, stretches), strict=True):
+            parts.append(cells)
+            blanks += blank
+            progress(stretch.end / survey.size)
+    except (_NotCleanError, pa.ArrowException, UnicodeError):
         return None
-    if count < capacity:  # some cell spans lines
+    count = len(filler.values) - len(blanks)
+    if not count or (blanks and blanks[0] < count):  # only the last lines may be blank
         return None
-    spellings = {column: pa.concat_arrays(parts) for column, parts in kept.items()}
-    blank = np.ones(count, bool)
-    for column in range(width):
-        if column in spellings:
-            cells = spellings[column]
-            if not pc.utf8_trim(cells, PADDING).equals(cells):
-                return None
-            _parse_spelled(cells, notation, values[:, column], kinds[:, column])
-        elif (finite := np.isfinite(values[:, column])).all():
-            kinds[:, column] = Kind.PLAIN
-        elif np.isinf(values[:, column]).any():
-            return None
-        else:
-            kinds[:, column] = ~finite * np.uint8(Kind.BLANK)
-        blank &= kinds[:, column] == Kind.BLANK.value
-    count -= int(np.count_nonzero(blank))
-    return None if not count or blank[:count].any() else (count, spellings)
+    spellings = dict(zip(spelled, map(pa.concat_arrays, zip(*parts, strict=True)), strict=True))
+    return Body(filler.values[:count], filler.kinds[:count], spellings)
 
 
-def _parts(
-    text: Text, above: int, notation: Notation, spelled: list[int], plain: list[int]
-) -> Iterator[tuple[Matrix, list[pa.StringArray]]]:
-    """Stretches of whole lines, each parsed on a core of its own, so that little is held twice."""
-    width = len(spelled) + len(plain)
-    types = {str(column): pa.string() if column in spelled else pa.float64() for column in range(width)}
-    encoding = "utf8" if text.encoding in ("utf-8", "utf-8-sig") else text.encoding
-    parsing = csv.ParseOptions(delimiter=text.separator, ignore_empty_lines=False)
-    converting = csv.ConvertOptions(
-        column_types=types,
-        null_values=_MISSING if text.separator == " " else ["", *_MISSING],
-        decimal_point="," if notation.comma else ".",
-    )
-
-    def parse_lines(span: tuple[int, int]) -> tuple[Matrix, list[pa.StringArray]]:
-        start, end = span
-        with pa.OSFile(str(text.path)) as file:
-            lines = pa.BufferReader(file.read_at(end - start, start))
-        reading = csv.ReadOptions(
-            use_threads=False, block_size=end - start + 1, column_names=list(types), encoding=encoding
-        )
-        (batch,) = csv.read_csv(lines, reading, parsing, converting).combine_chunks().to_batches()
-        numbers = batch.select(plain).to_tensor(null_to_nan=True, row_major=False).to_numpy()
-        return numbers, [batch.column(column) for column in spelled]
-
-    return parallel_map(parse_lines, _spans(text.path, above, max(1 << 20, width << 11)))
-
-
-def _spans(path: Path, above: int, size: int) -> list[tuple[int, int]]:
-    with path.open("rb") as file:
+def _stretches(survey: Survey, above: int, width: int) -> list[_Stretch]:
+    """Long enough to repay Arrow's cost for each column, and short enough that little is held twice."""
+    length = min(max(width << 13, 1 << 21), survey.size // 12)
+    with survey.path.open("rb") as file:
         for _ in range(above):
             file.readline(LONGEST_LINE)
-        cuts, end = [file.tell()], path.stat().st_size
-        while cuts[-1] < end:
-            file.seek(cuts[-1] + size)
-            file.readline(LONGEST_LINE)
-            cuts.append(min(file.tell(), end))
-    return list(pairwise(cuts))
+        cuts = [(file.tell(), above)]
+    for start, line in survey.line_starts:
+        if cuts[-1][0] + length < start < survey.size:
+            cuts.append((start, line))
+    return [
+        _Stretch(start, end, slice(first - above, last - above))
+        for (start, first), (end, last) in pairwise([*cuts, (survey.size, survey.line_count)])
+    ]
 
 
-def _parse_spelled(cells: pa.StringArray, notation: Notation, values: np.ndarray, kinds: Kinds) -> None:
-    """In a column that starts with words only, what begins with a letter needs no closer look."""
+class _Filler:
+    """Stretches have their own rows of the matrices, so all cores can write at once."""
+
+    def __init__(
+        self, text: Text, shape: tuple[int, int], notation: Notation, spelled: Mapping[int, bool]
+    ) -> None:
+        self.text, self.notation, self.spelled = text, notation, spelled
+        self.values = np.empty(shape, order="F")
+        self.kinds = np.zeros(shape, np.uint8, order="F")  # all plain, and no memory until written
+        self.names = list(map(str, range(shape[1])))
+        self.plain = [column for column in range(shape[1]) if column not in spelled]
+        self.converting = csv.ConvertOptions(
+            column_types={
+                name: pa.string() if column in spelled else pa.float64()
+                for column, name in enumerate(self.names)
+            },
+            null_values=_MISSING if text.separator == " " else ["", *_MISSING],
+            decimal_point="," if notation.comma else ".",
+        )
+
+    def fill(self, stretch: _Stretch) -> tuple[list[pa.StringArray], list[int]]:
+        """Returns the cells of the spelled columns, and the blank rows."""
+        batch = self._parsed(stretch)
+        values, kinds = self.values[stretch.rows], self.kinds[stretch.rows]
+        if len(batch) != len(values):  # some cell spans lines
+            raise _NotCleanError
+        complete = self._copy_numbers(batch, values, kinds)
+        spellings = [batch.column(column) for column in self.spelled]
+        for (column, wordy), cells in zip(self.spelled.items(), spellings, strict=True):
+            if _is_padded(cells):
+                raise _NotCleanError
+            parse_cells = _parse_words if wordy else parse
+            values[:, column], kinds[:, column] = parse_cells(cells, self.notation)
+        blank = [] if complete else np.flatnonzero((kinds == Kind.BLANK.value).all(axis=1)).tolist()
+        return spellings, [stretch.rows.start + row for row in blank]
+
+    def _parsed(self, stretch: _Stretch) -> pa.RecordBatch:
+        length = stretch.end - stretch.start
+        with pa.OSFile(str(self.text.path)) as file:
+            file.seek(stretch.start)
+            lines = pa.BufferReader(file.read_buffer(length))
+        encoding = "utf8" if self.text.encoding in ("utf-8", "utf-8-sig") else self.text.encoding
+        reading = csv.ReadOptions(
+            use_threads=False, block_size=length + 1, column_names=self.names, encoding=encoding
+        )
+        parsing = csv.ParseOptions(delimiter=self.text.separator, ignore_empty_lines=False)
+        (batch,) = csv.read_csv(lines, reading, parsing, self.converting).combine_chunks().to_batches()
+        return batch
+
+    def _copy_numbers(self, batch: pa.RecordBatch, values: Matrix, kinds: Kinds) -> bool:
+        """Whether some column has a number in every row."""
+        numbers = batch.select(self.plain).to_tensor(null_to_nan=True, row_major=False).to_numpy()
+        finite = np.isfinite(numbers)
+        whole = finite.all(axis=0)
+        if not whole.all() and np.isinf(numbers).any():
+            raise _NotCleanError
+        # Slices copy several times as fast as a list of columns.
+        for skipped, (left, right) in enumerate(pairwise([-1, *sorted(self.spelled), len(self.names)])):
+            source = slice(left + 1 - skipped, right - skipped)
+            values[:, left + 1 : right] = numbers[:, source]
+            if not whole[source].all():
+                kinds[:, left + 1 : right] = ~finite[:, source] * np.uint8(Kind.BLANK)
+        return bool(whole.any())
+
+
+def _is_padded(cells: pa.StringArray) -> bool:
+    offsets, data = string_buffers(cells)
+    edges = data.take(np.concatenate([offsets[:-1], offsets[1:] - 1]), mode="clip")
+    visible = ((edges > ord(" ")) & (edges < 128)).all()
+    return not (visible or pc.utf8_trim(cells, PADDING).equals(cells))
+
+
+def _parse_words(cells: pa.StringArray, notation: Notation) -> tuple[Vector, Kinds]:
+    """In a column that starts with words, what begins with a letter needs no closer look."""
     offsets, data = string_buffers(cells)
     lettered = ((data.take(offsets[:-1], mode="clip") | 32) - ord("a") < 26) & (np.diff(offsets) > 0)
-    lettered &= lettered[:50].mean() > 0.5
-    values[:], kinds[:] = np.nan, Kind.WORD
-    values[~lettered], kinds[~lettered] = parse(cells.filter(~lettered), notation)
+    values, kinds = np.full(len(cells), np.nan), np.full(len(cells), Kind.WORD, np.uint8)
+    if not lettered.all():
+        values[~lettered], kinds[~lettered] = parse(cells.filter(~lettered), notation)
+    return values, kinds

@@ -1,25 +1,19 @@
 """Which columns are text, and what there is to say about the cells of the others."""
 
-import re
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from analysis.arrays import Indices, Mask, Vector
+from analysis.arrays import Indices, Mask
 from analysis.notices import Notice, Remedy, TableError, counted, listed
 from analysis.options.reading import ReadOptions
+from analysis.parallel import parallel_map
 from analysis.reading import vocabulary
 from analysis.reading.frame import Frame
 from analysis.reading.numerals import Kind, Kinds, Notation, is_number, matches, parse_annotated
 
-# In a column of text "NA" may be Namibia and "None" an answer. Only programs write these.
-_NO_LABEL = ("", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N")
-_MOST_SORTED = 2000  # more levels are names, which no legend lists
-_NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
 _USUAL_CODES = (-9999, -999, -99.99, -999.9, -99, 999, 9999, 99999, -99999)
 
 
@@ -108,43 +102,6 @@ def read_annotated(frame: Frame, tally: Tally, numeric: Mask, notation: Notation
 def _reclassify(frame: Frame, tally: Tally, rows: Indices, column: int, old: Kind, new: Kind) -> None:
     frame.kinds[rows, column] = new
     tally.counts[[old, new], column] += (-len(rows), len(rows))
-
-
-def encode_text(frame: Frame, text: Mask, missing_codes: Collection[str]) -> dict[str, tuple[str, ...]]:
-    """Replace the values of the text columns by positions in their levels, which are returned."""
-    columns = np.flatnonzero(text)
-    absent = pa.array([*_NO_LABEL, *missing_codes])
-    levels = {}
-    for column, cells in zip(columns, frame.spell(columns), strict=True):
-        frame.values[:, column], levels[frame.names[column]] = _factorise(cells, absent)
-    return levels
-
-
-def _factorise(cells: pa.StringArray, absent: pa.StringArray) -> tuple[Vector, tuple[str, ...]]:
-    if not pc.all(pc.string_is_ascii(cells)).as_py():
-        # Arrow's own normalisation leaves accents apart from their letters.
-        spellings = cells.dictionary_encode()
-        composed = [unicodedata.normalize("NFC", level) for level in spellings.dictionary.to_pylist()]
-        cells = pa.array(composed).take(spellings.indices)
-    if (missing := pc.is_in(cells, absent)).true_count:
-        cells = pc.if_else(missing, None, cells)
-    elif len(cells[: _MOST_SORTED + 1].unique()) > _MOST_SORTED:
-        # Sorting hashes shows that all names differ in half the time that encoding them takes.
-        names = tuple(cells.to_pylist())
-        if np.diff(np.sort(np.fromiter(map(hash, names), np.int64, len(names)))).all():
-            return np.arange(len(names), dtype=float), names
-    encoded = cells.dictionary_encode()
-    levels, codes = encoded.dictionary.to_pylist(), encoded.indices
-    if len(levels) <= _MOST_SORTED:
-        order = sorted(range(len(levels)), key=lambda at: _natural(levels[at]))
-        levels, codes = [levels[at] for at in order], pa.array(np.argsort(order), pa.int32()).take(codes)
-    return codes.to_numpy(zero_copy_only=False), tuple(levels)
-
-
-def _natural(level: str) -> tuple[list[str | float], str]:
-    """Sorts 2 before 10, and takes no account of case or accents but to break ties."""
-    parts = _NUMBER.split(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", level.casefold())))
-    return [float(part) if at % 2 else part for at, part in enumerate(parts)], level
 
 
 def guess_other_marks(frame: Frame, tally: Tally) -> tuple[str, ...]:
@@ -252,7 +209,7 @@ def _strays(frame: Frame, tally: Tally, numeric: Mask, options: ReadOptions) -> 
 def _undeclared_codes(frame: Frame, numeric: Mask, options: ReadOptions) -> list[Notice]:
     """A column's extreme value is a customary code for "missing", and lies far from all its other values."""
     found: dict[float, list[str]] = {}
-    for extremes in (np.fmin.reduce(frame.values), np.fmax.reduce(frame.values)):
+    for extremes in parallel_map(lambda extreme: extreme.reduce(frame.values), (np.fmin, np.fmax)):
         for column in np.flatnonzero(numeric & np.isin(extremes, _USUAL_CODES)):
             values, code = frame.values[:, column], extremes[column]
             rest = values[(values != code) & ~np.isnan(values)]

@@ -4,23 +4,27 @@ import errno
 import gzip
 import json
 import lzma
-import subprocess
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
+from subprocess import PIPE, Popen, TimeoutExpired
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.limits import Limits
 from analysis.notices import Remedy, TableError, listed
+from analysis.progress import Progress, unwatched
 from analysis.reading.refusals import check_width, too_large, too_many_cells
+
+Waiting = Callable[[], None]
 
 _GZIP, _ZIP, _XLS, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -44,17 +48,20 @@ class SheetError(TableError):
 
 
 @contextmanager
-def unpacked(path: Path, sheet: str | None, limits: Limits) -> Iterator[Unpacked]:
+def unpacked(
+    path: Path, sheet: str | None, limits: Limits, progress: Progress = unwatched
+) -> Iterator[Unpacked]:
     if path.stat().st_size > limits.max_upload_mb * _MEGABYTE:
         raise too_large(limits, "The file is")
+    waiting = partial(progress, 0)  # unpacking can be cancelled, but the parsing is what is measured
     with TemporaryDirectory(prefix="pcascope-") as scratch:
         try:
-            file = _out_of_archive(path, Path(scratch, "unpacked"), limits)
+            file = _out_of_archive(path, Path(scratch, "unpacked"), limits, waiting)
             start = _start(file.path)
             if start.startswith(_PARQUET):
-                file = _from_parquet(file.path, Path(scratch, "converted"), limits)
+                file = _from_parquet(file.path, Path(scratch, "converted"), limits, waiting)
             elif start.startswith((_ZIP, _XLS)):
-                file = _from_workbook(file.path, Path(scratch, "converted"), sheet, limits)
+                file = _from_workbook(file.path, Path(scratch, "converted"), sheet, limits, waiting)
         except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError) as error:
             if getattr(error, "errno", None) not in (None, errno.EINVAL):  # a fault of the disk, not the file
                 raise
@@ -71,11 +78,11 @@ def _start(path: Path) -> bytes:
         return file.read(8)
 
 
-def _out_of_archive(path: Path, out: Path, limits: Limits) -> Unpacked:
+def _out_of_archive(path: Path, out: Path, limits: Limits, waiting: Waiting) -> Unpacked:
     start = _start(path)
     if start.startswith(_GZIP):
         with gzip.open(path) as packed:
-            _copy(packed, out, limits)
+            _copy(packed, out, limits, waiting)
         return Unpacked(out, compression="gzip")
     if not start.startswith(_ZIP):
         return Unpacked(path)
@@ -91,24 +98,26 @@ def _out_of_archive(path: Path, out: Path, limits: Limits) -> Unpacked:
         if archive.getinfo(files[0]).file_size > limits.max_upload_mb * _MEGABYTE:
             raise too_large(limits)
         with archive.open(files[0]) as member:
-            _copy(member, out, limits)
+            _copy(member, out, limits, waiting)
     return Unpacked(out, compression="zip", alone=len(names) == 1)
 
 
-def _copy(packed: IO[bytes] | gzip.GzipFile, out: Path, limits: Limits) -> None:
+def _copy(packed: IO[bytes] | gzip.GzipFile, out: Path, limits: Limits, waiting: Waiting) -> None:
     """The size is counted first, so that a bomb never reaches the disk."""
     size = 0
     while piece := packed.read(_MEGABYTE):
+        waiting()
         size += len(piece)
         if size > limits.max_upload_mb * _MEGABYTE:
             raise too_large(limits)
     packed.seek(0)
     with out.open("wb") as file:
         while piece := packed.read(_MEGABYTE):
+            waiting()
             file.write(piece)
 
 
-def _from_workbook(path: Path, out: Path, sheet: str | None, limits: Limits) -> Unpacked:
+def _from_workbook(path: Path, out: Path, sheet: str | None, limits: Limits, waiting: Waiting) -> Unpacked:
     max_bytes = limits.max_upload_mb * _MEGABYTE
     if _start(path).startswith(_ZIP):
         with zipfile.ZipFile(path) as archive:
@@ -121,13 +130,7 @@ def _from_workbook(path: Path, out: Path, sheet: str | None, limits: Limits) -> 
         "max_cells": limits.max_cells,
         "max_bytes": max_bytes,
     }
-    program = [sys.executable, "-P", str(Path(__file__).with_name("workbook.py"))]
-    done = subprocess.run(program, input=json.dumps(request).encode(), capture_output=True, check=False)
-    if done.returncode:
-        problem = "memory" if b"memory" in done.stderr.lower() or done.returncode < 0 else "damaged"
-        answer = {"problem": problem, "sheets": []}
-    else:
-        answer = json.loads(done.stdout)
+    answer = _converted(request, waiting)
     sheets = tuple(answer.get("sheets", ()))
     if "problem" not in answer:
         return Unpacked(out, converted=True, sheets=sheets, sheet=str(answer["sheet"]))
@@ -145,11 +148,30 @@ def _from_workbook(path: Path, out: Path, sheet: str | None, limits: Limits) -> 
     raise error
 
 
+def _converted(request: Mapping[str, object], waiting: Waiting) -> dict[str, Any]:
+    """The answer of the process that reads the workbook, which does not outlive a cancelled reading."""
+    program = [sys.executable, "-P", str(Path(__file__).with_name("workbook.py"))]
+    with Popen(program, stdin=PIPE, stdout=PIPE, stderr=PIPE) as process:
+        unsent: bytes | None = json.dumps(request).encode()
+        try:
+            while True:
+                with suppress(TimeoutExpired):
+                    printed, errors = process.communicate(unsent, timeout=0.3)
+                    break
+                unsent = None
+                waiting()
+        finally:
+            process.kill()
+    if not process.returncode:
+        return dict(json.loads(printed))
+    return {"problem": "memory" if b"memory" in errors.lower() or process.returncode < 0 else "damaged"}
+
+
 def sheet_remedies(sheets: tuple[str, ...], current: str | None) -> list[Remedy]:
     return [Remedy(f"Read “{name}”", {"sheet": name}) for name in sheets if name != current][:4]
 
 
-def _from_parquet(path: Path, out: Path, limits: Limits) -> Unpacked:
+def _from_parquet(path: Path, out: Path, limits: Limits, waiting: Waiting) -> Unpacked:
     from pyarrow import csv, parquet
 
     room = limits.max_upload_mb * _MEGABYTE
@@ -166,6 +188,7 @@ def _from_parquet(path: Path, out: Path, limits: Limits) -> Unpacked:
             raise TableError(f"The Parquet file has lists or records in {listed(nested)}, not single values.")
         with csv.CSVWriter(str(out), file.schema_arrow) as writer:
             for batch in file.iter_batches(max(256, 1_000_000 // max(about.num_columns, 1))):
+                waiting()
                 room -= sum(map(_text_size, batch.columns))
                 if room < 0:
                     raise too_large(limits)

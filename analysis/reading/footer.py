@@ -88,7 +88,12 @@ def _sums_the_rest(grid: Grid, row: int, numeric: np.ndarray) -> bool:
     columns = np.flatnonzero(numeric & is_number(grid.kinds[row]))[:8]
     if row < 4 or len(columns) < 2:
         return False
-    totals = np.array([np.nansum(grid.values[:row, column]) for column in columns])
-    largest = np.array([np.fmax.reduce(np.abs(grid.values[:row, column])) for column in columns])
-    agree = np.isclose(grid.values[row, columns], totals, rtol=1e-4)
-    return bool(agree.mean() > 0.7 and (np.abs(totals) > 1.5 * largest)[agree].sum() >= 2)
+    agreeing = []
+    for tried, column in enumerate(columns, 1):
+        values = grid.values[:row, column]
+        total = np.nansum(values) if np.isnan(total := values.sum()) else total
+        if np.isclose(grid.values[row, column], total, rtol=1e-4):
+            agreeing.append(abs(total) > 1.5 * np.fmax.reduce(np.abs(values)))
+        elif 10 * (tried - len(agreeing)) >= 3 * len(columns):
+            return False
+    return sum(agreeing) >= 2

@@ -12,6 +12,7 @@ from analysis.arrays import Indices, Mask, Matrix
 from analysis.limits import Limits
 from analysis.notices import Notice, Remedy, TableError, counted, listed
 from analysis.options.reading import ReadOptions
+from analysis.progress import Progress
 from analysis.reading import vocabulary
 from analysis.reading.clean import read_clean
 from analysis.reading.header import Top
@@ -93,7 +94,7 @@ def _compact(matrix: np.ndarray, rows: slice | Indices, columns: Indices) -> np.
 
 
 def scan(
-    text: Text, top: Top, options: ReadOptions, notation: Notation, limits: Limits
+    text: Text, top: Top, options: ReadOptions, notation: Notation, limits: Limits, progress: Progress
 ) -> tuple[Grid, list[Notice]]:
     """Parse every row below the header. `top` starts at the header."""
     check_width(int(top.head.widths.max()), limits)
@@ -103,14 +104,18 @@ def scan(
         raise _no_rows()
     header, width, least, short_header = _fit_header(header, top, text.separator)
     above = int(first.lines[0]) - 1
-    lines = text.line_count - above
+    lines = text.survey.line_count - above
+    fits = lines * width <= limits.max_cells
     if lines * width > 3 * limits.max_cells:  # more than blank lines between the rows would explain
         raise too_many_cells(limits)
-    shape = (min(lines, limits.max_cells // width), width)
-    wordy = np.zeros(width, bool)
-    wordy[: len(top.numeric)] = (is_word(top.kinds[top.body]).any(axis=0) & ~top.numeric)[:width]
+    if not fits and text.separator != " ":
+        text.survey.refuse_too_many_cells(text.separator, limits)
+    words = np.zeros(width)  # their share at the top of each column that is not numeric
+    words[: len(top.numeric)] = (is_word(top.kinds[top.body]).mean(axis=0) * ~top.numeric)[:width]
     names = header[0][: len(top.numeric)] if header else []
     labels = [column for column, name in enumerate(names) if vocabulary.names(vocabulary.IDENTIFIER, name)]
+    spelled = {column: words[column] > 0.5 for column in [0, *labels, *np.flatnonzero(words).tolist()]}
+    shape = (min(lines, limits.max_cells // width), width)
     grid = Grid(
         text=text,
         header=header,
@@ -118,21 +123,27 @@ def scan(
         kinds=np.empty(shape, np.uint8, order="F"),
         lines=np.arange(0),
         columns=np.arange(width),
-        kept=dict.fromkeys([0, *labels, *np.flatnonzero(wordy).tolist()]),
+        kept=dict.fromkeys(spelled),
         short_header=short_header,
         widest=width,
     )
-    fits = lines == len(grid.values)
-    clean = read_clean(text, above, notation, grid.kept, grid.values, grid.kinds) if fits else None
+    clean = read_clean(text, above, width, notation, spelled, progress) if fits else None
     remarks: list[int] = []
-    if clean and not _may_hold_remarks(clean[1][0], header):
-        grid = replace(grid, lines=above + 1 + np.arange(clean[0]), kept=clean[1])
+    if clean and not _may_hold_remarks(clean.spellings[0], header):
+        numbers = np.arange(above + 1, above + 1 + len(clean.values))
+        grid = replace(grid, values=clean.values, kinds=clean.kinds, lines=numbers, kept=clean.spellings)
     else:
+        del clean
         fewest = 0 if options.short_rows == "fill" else least
-        grid, remarks = _read_any(grid, chain([first], blocks), notation, wordy, (fewest, least), limits)
-    count = len(grid.lines)
-    grid = replace(grid, values=grid.values[:count], kinds=grid.kinds[:count])
+        watched = _watched(chain([first], blocks), text, progress)
+        grid, remarks = _read_any(grid, watched, notation, words > 0, (fewest, least), limits)
     return grid, _notices(grid, remarks)
+
+
+def _watched(blocks: Iterator[Block], text: Text, progress: Progress) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        progress(block.lines[-1] / text.survey.line_count)
 
 
 def _read_any(
@@ -175,6 +186,8 @@ def _read_any(
         raise _no_rows()
     filled = replace(
         grid,
+        values=grid.values[:count],
+        kinds=grid.kinds[:count],
         lines=np.concatenate(lines),
         kept={column: pa.concat_arrays(parts) for column, parts in kept.items()},
         ragged=ragged,

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from analysis.arrays import Mask, Vector
-from analysis.reading.tokens import string_buffers
+from analysis.labels import string_buffers
 
 Kinds = NDArray[np.uint8]
 

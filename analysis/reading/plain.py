@@ -16,7 +16,7 @@ def pandas_arguments(
     gapless = grid.lines[-1] - grid.lines[0] + 1 == len(grid.lines)
     # pandas miscounts the lines to skip where they end in a bare carriage return.
     if (
-        grid.text.bare_returns
+        grid.text.survey.bare_returns
         or file.converted
         or not file.alone
         or cleaned

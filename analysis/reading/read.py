@@ -11,6 +11,7 @@ from analysis.arrays import Mask
 from analysis.limits import Limits
 from analysis.notices import Notice, Remedy, TableError, counted, listed
 from analysis.options.reading import ReadOptions
+from analysis.progress import Progress, unwatched
 from analysis.reading import (
     columns,
     dialect,
@@ -27,8 +28,10 @@ from analysis.reading.footer import guess_footer, guess_summaries
 from analysis.reading.frame import Frame, as_written, transposed
 from analysis.reading.grid import Grid, refuse_ragged, scan
 from analysis.reading.header import Head, Top
+from analysis.reading.levels import encode_text
 from analysis.reading.numerals import Kind, Notation
 from analysis.reading.plain import pandas_arguments
+from analysis.reading.survey import Survey
 from analysis.reading.tokens import LONGEST_LINE, SEPARATORS, Text, opened, split_lines
 from analysis.table import Guesses, Source, Table
 
@@ -44,15 +47,17 @@ def read_table(
     limits: Limits = _DEFAULT_LIMITS,
     samples: Source | None = None,
     guesses: Guesses | None = None,
+    progress: Progress = unwatched,
 ) -> Table:
     """Read a file by its content. With the `guesses` of an earlier reading, nothing is guessed again."""
-    table = _Reader(guesses.reading if guesses else _own_part(options), limits, guesses).read(source)
+    settled = guesses.reading if guesses else _own_part(options)
+    table = _Reader(settled, limits, guesses, progress=progress).read(source)
     if samples is None:
         return table
     sheet = _read_sheet(samples, table, limits, guesses)
     if guesses is None and options.observations is None and sample_sheets.names_columns(table, sheet):
         reason = "Each column was read as an observation, because the sample sheet lists their names."
-        reader = _Reader(_own_part(options), limits, notices=[Notice(reason, (orientation.IN_ROWS,))])
+        reader = _Reader(settled, limits, progress=progress, notices=[Notice(reason, (orientation.IN_ROWS,))])
         reader.settle(observations="columns")
         table = reader.read(source)
     return sample_sheets.with_sheet(table, sheet)
@@ -65,12 +70,14 @@ def read_like(
     limits: Limits = _DEFAULT_LIMITS,
     *,
     guesses: Guesses | None = None,
+    progress: Progress = unwatched,
 ) -> Table:
     """Read a second table, in a format of its own, with the notation, shape and column types of the first."""
     shared = {"decimal", "missing_codes", "short_rows", "replicates", "observations", "annotation_columns"}
     inherited = ReadOptions(**training.guesses.reading.model_dump(include=shared))
     try:
-        return _Reader(guesses.reading if guesses else inherited, limits, guesses, training).read(source)
+        settled = guesses.reading if guesses else inherited
+        return _Reader(settled, limits, guesses, training, progress).read(source)
     except TableError as error:
         # The remedies would change how the first table is read.
         raise TableError(f"{source.name}: {error}") from error
@@ -111,6 +118,7 @@ class _Reader:
     limits: Limits
     stored: Guesses | None = None
     training: Table | None = None
+    progress: Progress = unwatched
     notices: list[Notice] = field(default_factory=list)
     summary_rows: tuple[int, ...] = ()
     detail_columns: tuple[str, ...] = ()
@@ -119,7 +127,7 @@ class _Reader:
         self.options = self.options.model_copy(update=values)
 
     def read(self, source: Source) -> Table:
-        with unpacked(source.path, self.options.sheet, self.limits) as file:
+        with unpacked(source.path, self.options.sheet, self.limits, self.progress) as file:
             if len(file.sheets) > 1 and self.options.sheet is None:
                 said = f"Read the sheet “{file.sheet}”, one of {len(file.sheets):,}."
                 self.notices.append(Notice(said, tuple(sheet_remedies(file.sheets, file.sheet))))
@@ -137,20 +145,21 @@ class _Reader:
                 raise TableError(f"Sheet “{file.sheet}”: {error}", *remedies) from error
 
     def text(self, file: Unpacked) -> Text:
+        survey = Survey.of(file.path, self.limits)
         if file.converted:
             self.settle(encoding=None, separator=None)
-            return Text.of(file.path, "utf-8", ",", self.limits)
-        encoding = self.options.encoding or dialect.guess_encoding(file.path)
+            return Text(survey, "utf-8", ",")
+        encoding = self.options.encoding or dialect.guess_encoding(survey)
         separator = self.options.separator or dialect.guess_separator(file.path, encoding)
         self.settle(encoding=encoding, separator=separator)
-        return Text.of(file.path, encoding, SEPARATORS[separator], self.limits)
+        return Text(survey, encoding, SEPARATORS[separator])
 
     def table(self, file: Unpacked) -> Table:
         text = self.text(file)
         head = Head.of(text, self.options.skip_rows or 0)
         notation = self.notation(head, file)
         top = self.top(text, head, notation)
-        grid, notices = scan(text, top, self.options, notation, self.limits)
+        grid, notices = scan(text, top, self.options, notation, self.limits, self.progress)
         self.notices += notices
         grid = self.trimmed(grid)
         frame = self.frame(grid, notation)
@@ -164,7 +173,7 @@ class _Reader:
         table = Table(
             frame.names,
             frame.values,
-            columns.encode_text(frame, is_text, self.options.missing_codes),
+            encode_text(frame, is_text, self.options.missing_codes),
             Guesses(reading=self.options, roles={}, reasons={}, group=None, other_mark_columns=other_marks),
             sheets=file.sheets,
             preview=_preview(text),

@@ -17,20 +17,17 @@ from typing import TYPE_CHECKING, Self, TextIO
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from analysis.arrays import Indices, Mask
-from analysis.limits import Limits
+from analysis.labels import string_buffers
 from analysis.notices import Remedy, TableError
-from analysis.parallel import parallel_map
-from analysis.reading.refusals import too_many_cells
+from analysis.reading.survey import Survey
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 LONGEST_LINE = 30_000_000
-_PIECE, _SHARE = 1 << 19, 1 << 24  # bytes counted at once, and by one core at a time
 _NEWLINE, _SPACE, _QUOTE = b'\n "'
 # No-break and zero-width spaces, byte-order marks left by joining files, and the padding of old exports.
 _INVISIBLE = "\xa0\u200b\ufeff\0\x1a"
@@ -78,41 +75,13 @@ class Block:
 class Text:
     """A file of delimited text, which can be gone through any number of times."""
 
-    path: Path
+    survey: Survey
     encoding: str
     separator: str  # the character
-    line_count: int  # too many in 16-bit encodings, never too few
-    bare_returns: bool  # some lines end as on old Macs
 
-    @classmethod
-    def of(cls, path: Path, encoding: str, separator: str, limits: Limits) -> Self:
-        """Counting bytes refuses a huge table before any of it is parsed."""
-        size = path.stat().st_size
-        could_exceed = size > limits.max_cells and separator != " "
-
-        def count(start: int) -> tuple[int, int, int]:
-            newlines = returns = separators = 0
-            with path.open("rb", buffering=0) as file:
-                for at in range(start, min(start + _SHARE, size), _PIECE):
-                    file.seek(at)
-                    piece = file.read(_PIECE + 1)  # with the byte that follows, or a space
-                    data = np.frombuffer(piece if len(piece) > _PIECE else piece + b" ", np.uint8)
-                    newlines += int(np.count_nonzero(data[:-1] == _NEWLINE))
-                    if b"\r" in piece:
-                        returns += int(np.count_nonzero((data[:-1] == ord("\r")) & (data[1:] != _NEWLINE)))
-                    separators += int(np.count_nonzero(data[:-1] == ord(separator))) if could_exceed else 0
-            return newlines, returns, separators
-
-        totals = np.zeros(3, np.intp)
-        for counts in parallel_map(count, range(0, size, _SHARE)):
-            totals += counts
-            # The margin is for the header. Close to the limit, the rows are counted as they are parsed.
-            if totals[:2].max() + totals[2] > 1.05 * limits.max_cells + 1000:
-                raise too_many_cells(limits)
-        with path.open("rb") as file:
-            file.seek(max(size - 1, 0))
-            unfinished = file.read(1) not in (b"", b"\n", b"\r")
-        return cls(path, encoding, separator, int(totals[:2].sum()) + unfinished, bool(totals[1]))
+    @property
+    def path(self) -> Path:
+        return self.survey.path
 
     def blocks(self) -> Iterator[Block]:
         line, size = 1, 1 << 16
@@ -150,15 +119,6 @@ def opened(path: Path, encoding: str) -> Iterator[TextIO]:
             f"The file is not {encoding} text throughout. Choose its encoding, or save it as UTF-8.",
             Remedy("Read as Western European", {"encoding": "latin-1"}),
         ) from error
-
-
-def string_buffers(cells: pa.StringArray) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-    """Where each string starts (and the last one ends), and the bytes of all."""
-    _, offsets, data = cells.buffers()
-    return (
-        np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset),
-        np.frombuffer(data or b"\0", np.uint8),
-    )
 
 
 def _has_padding(chunk: str, separator: str) -> bool:

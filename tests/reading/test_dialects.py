@@ -13,6 +13,7 @@ from analysis.limits import Limits
 from analysis.notices import TableError
 from analysis.options import Options
 from analysis.reading import clean, grid, read_table, tokens
+from analysis.reading.survey import Survey
 from analysis.table import Guesses
 
 
@@ -85,7 +86,7 @@ def test_the_quick_splitter_agrees_with_the_csv_module(separator, saved):
             if any(cells := [cell.strip() for cell in row]):
                 expected.append((line, cells))
             line = reader.line_num + 1
-        blocks = tokens.Text.of(saved(text).path, "utf-8", separator, Limits()).blocks()
+        blocks = tokens.Text(Survey.of(saved(text).path, Limits()), "utf-8", separator).blocks()
         assert [(block.lines[at], block.row(at)) for block in blocks for at in range(len(block))] == expected
 
 

@@ -1,0 +1,71 @@
+"""Columns of text, as positions in their distinct values."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.arrays import Mask, Vector
+from analysis.labels import Labels, string_buffers
+from analysis.parallel import parallel_map
+from analysis.reading.frame import Frame
+
+# In a column of text "NA" may be Namibia and "None" an answer. Only programs write these.
+_NO_LABEL = ("", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N")
+_MOST_SORTED = 2000  # more levels are names, which no legend lists
+_NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
+
+
+def encode_text(frame: Frame, text: Mask, missing_codes: Collection[str]) -> dict[str, Sequence[str]]:
+    """Replace the values of the text columns by positions in their levels, which are returned."""
+    columns = np.flatnonzero(text)
+    absent = pa.array([*_NO_LABEL, *missing_codes])
+    factorised = parallel_map(lambda cells: _factorise(cells, absent), frame.spell(columns))
+    levels = {}
+    for column, (codes, found) in zip(columns, factorised, strict=True):
+        frame.values[:, column], levels[frame.names[column]] = codes, found
+    return levels
+
+
+def _factorise(cells: pa.StringArray, absent: pa.StringArray) -> tuple[Vector, Sequence[str]]:
+    if string_buffers(cells)[1].max() > 127:
+        # Arrow's own normalisation leaves accents apart from their letters.
+        spellings = cells.dictionary_encode()
+        composed = [unicodedata.normalize("NFC", level) for level in spellings.dictionary.to_pylist()]
+        cells = pa.array(composed).take(spellings.indices)
+    names = len(cells[: _MOST_SORTED + 1].unique()) > _MOST_SORTED and _surely_distinct(cells)
+    encoded = None if names else cells.dictionary_encode()
+    levels = encoded.dictionary if encoded else cells
+    present = ~pc.is_in(levels, absent).to_numpy(zero_copy_only=False)
+    kept, positions = np.flatnonzero(present), np.full(len(levels), np.nan)
+    if len(kept) > _MOST_SORTED:
+        found: Sequence[str] = Labels.of(levels if present.all() else levels.take(kept))
+    else:
+        spelled = levels.to_pylist()
+        kept = np.array(sorted(kept, key=lambda at: _natural(spelled[at])), np.intp)
+        found = tuple(spelled[at] for at in kept)
+    positions[kept] = np.arange(len(kept))
+    return positions.take(encoded.indices) if encoded else positions, found
+
+
+def _surely_distinct(cells: pa.StringArray) -> bool:
+    """Sorting the first and last eight bytes, as one number, takes a fifth of the time of Arrow's hashing."""
+    offsets, data = string_buffers(cells)
+    padded = np.concatenate([data, np.zeros(8, np.uint8)])
+    words = np.ndarray(len(data) + 1, "<u8", padded, strides=(1,))
+    lengths = np.diff(offsets)
+    masks = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
+    keys = words[offsets[:-1]] & masks.take(lengths, mode="clip")
+    if lengths.max() > 8:
+        keys = keys * np.uint64(0x9E3779B97F4A7C15) + words[offsets[1:] - 8] * (lengths > 8)
+    keys.sort()
+    return bool((keys[1:] != keys[:-1]).all())
+
+
+def _natural(level: str) -> tuple[list[str | float], str]:
+    """Sorts 2 before 10, and takes no account of case or accents but to break ties."""
+    parts = _NUMBER.split(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", level.casefold())))
+    return [float(part) if at % 2 else part for at, part in enumerate(parts)], level
