@@ -46,7 +46,7 @@ def register(app: Dash) -> None:
 
     for name, default in Options():
         if name not in FILE_OPTIONS and not isinstance(default, tuple):
-            on(f"(value) => pcascope.panels.control('{name}', value)", Input(name, "value"))
+            on(f"(value) => pcascope.controls.change('{name}', value)", Input(name, "value"))
     for name in ("missing_codes", "where"):
         on(f"(text) => pcascope.dataTab.add('add-{name}', '{name}', text)", Input(f"add-{name}", "value"))
     on("(text) => pcascope.dataTab.add('add-level', 'where', text)", Input("add-level", "value"))

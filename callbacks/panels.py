@@ -1,4 +1,4 @@
-"""The one callback through which the page asks for any panel. assets/page/panels.js is its other half."""
+"""The one callback through which the page asks for any panel. Its other half is page/requests.js."""
 
 import logging
 from typing import Any

@@ -81,7 +81,7 @@ def _verdict() -> Component:
         ],
         id="status",
     )
-    verdict = panel("verdict", html.Div(id="verdict-text"))
+    verdict = panel("verdict", html.Div(id="verdict-text"), announces=True)
     return html.Div([verdict, status], id="verdict", className="sheet", role="status")
 
 
@@ -106,7 +106,10 @@ def analysis_page(
     tab_bar = html.Nav(
         dbc.RadioItems(id="tab", options=choices, value=options.tab, name="tab"), className="tabs"
     )
-    body = panel("tab", html.Div(tab_layout(options.tab), id="tab-body"), className="tab-frame")
+    # The page arrives with its first tab, which saves a round trip before the first figure.
+    first_tab = html.Div(tab_layout(options.tab), id="tab-body")
+    in_address = [] if options.tab == Options().tab else [str(options.tab)]
+    body = panel("tab", first_tab, className="tab-frame", filled_for={"tab": in_address})
     main = html.Main([_verdict(), tab_bar, body])
     workspace = html.Div([_sidebar(options, most_permutations), main], className="workspace")
     return html.Div([bar, workspace, export_dialog(), figure_dialog()], className="analysis")

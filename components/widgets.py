@@ -114,10 +114,25 @@ def grid(slot: str, **options: object) -> Any:
     )
 
 
-def panel(name: str, *children: Any, className: str = "") -> Component:  # noqa: N803
-    """The element that the panel of this name fills, dims while it waits, and reports its failure in."""
+def panel(
+    name: str,
+    *children: Any,
+    className: str = "",  # noqa: N803
+    announces: bool = False,
+    filled_for: Mapping[str, list[str]] | None = None,
+) -> Component:
+    """The element that the panel of this name fills, dims while it waits, and reports its failure in.
+
+    A failure that one panel `announces` is not repeated by the others. A panel that arrives `filled_for`
+    some parameters of the address is not asked for until they change.
+    """
+    declared = attributes(data_panel=name)
+    if announces:
+        declared |= attributes(data_announces="true")
+    if filled_for:
+        declared |= attributes(data_filled_for=json.dumps(filled_for))
     problem = html.Div(id=f"{name}-problem", className="problem")
-    return html.Div([*children, problem], className=className, **attributes(data_panel=name))
+    return html.Div([*children, problem], className=className, **declared)
 
 
 def card(

@@ -6,6 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.tabs import components, data, observations, overview, predict, variables
+from components.widgets import attributes
 
 TABS: dict[str, Callable[[], list[Component]]] = {
     "overview": overview.layout,
@@ -18,4 +19,4 @@ TABS: dict[str, Callable[[], list[Component]]] = {
 
 
 def tab_layout(name: str) -> Component:
-    return html.Div(TABS[name](), id=f"tab-{name}", className="cards")
+    return html.Div(TABS[name](), id=f"tab-{name}", className="cards", **attributes(data_tab=name))

@@ -1,0 +1,53 @@
+// Puts a panel's slots into the page, as the current thresholds and theme have them.
+window.pcascope ??= {};
+
+pcascope.painting = (() => {
+  const contextOf = (panel) => ({ ...pcascope.figures.context(), blobs: panel.blobs });
+
+  // A reply that a job cut short adds to what is shown. Any other replaces it.
+  function keep(panel, reply) {
+    const decoded = Object.entries(reply.blobs).map(([name, payload]) => [
+      name,
+      payload === null ? panel.blobs[name] : pcascope.decodeBlob(payload),
+    ]);
+    const partial = reply.job?.blocking;
+    const previous = panel.slots;
+    panel.blobs = { ...(partial ? panel.blobs : {}), ...Object.fromEntries(decoded) };
+    panel.slots = partial ? { ...previous } : {};
+    for (const [id, slot] of Object.entries(reply.slots)) {
+      const json = JSON.stringify(slot);
+      const same = previous[id]?.json === json && !("value" in slot);
+      panel.slots[id] = same ? previous[id] : { slot, json, signature: null };
+    }
+    if (panel.prefilled) return; // it is never left empty
+    for (const [id, { slot }] of Object.entries(previous)) {
+      const gone = !(id in panel.slots) && ["children", "rowData"].find((property) => property in slot);
+      if (gone) panel.slots[id] = { slot: { [gone]: [] }, signature: null };
+    }
+  }
+
+  function drawFigures(panel) {
+    if (panel.reply && !panel.reply.job?.blocking) {
+      for (const holder of panel.element.querySelectorAll(".figure")) {
+        if (holder.closest("[data-panel]") === panel.element) holder.hidden = !panel.slots[holder.id];
+      }
+    }
+    const figures = Object.entries(panel.slots).filter(([, { slot }]) => slot.figure);
+    return Promise.allSettled(
+      figures.map(([id, { slot }]) => pcascope.draw(document.getElementById(id), slot.figure, contextOf(panel))),
+    );
+  }
+
+  function fill(panel) {
+    for (const [id, entry] of Object.entries(panel.slots)) {
+      if (entry.slot.figure || entry.signature === "") continue; // nothing in it can change
+      const { value: props, signature } = pcascope.resolve(entry.slot, contextOf(panel));
+      if (signature === entry.signature) continue;
+      entry.signature = signature;
+      if ("value" in props) pcascope.controls.show(id, props, entry.slot.options);
+      else dash_clientside.set_props(id, props);
+    }
+  }
+
+  return { keep, drawFigures, fill };
+})();
