@@ -1,20 +1,13 @@
-"""A caption for the biplot, read off the figure that the page draws."""
+"""A caption for the biplot, from the same scene as the figure."""
 
 from collections.abc import Iterator
-from typing import cast
-
-import numpy as np
 
 from analysis.notices import counted, listed
-from analysis.observations.grouping import Categorical
-from analysis.options import Options
 from callbacks.ask import Ask
-from callbacks.biplot import biplot
-from callbacks.clouds import axis_titles, chosen_axes, colour_name, column_groups, outline_name
-from components.live import Lookup
-from components.slots import Figure, Spec
+from callbacks.clouds import outline_name
+from callbacks.scene import scene_of
+from components.figures.biplot import Extras
 from service.stage import Analysis
-from service.stages import FIT, PREPARATION
 
 _VIEWS = {"plane": "Biplot of", "space": "Three-dimensional biplot of", "matrix": "Pairwise score plots of"}
 _OUTLINES = {
@@ -30,56 +23,43 @@ _ARROWS = {"distance": "weights", "correlation": "covariances with the component
 
 
 def caption(analysis: Analysis) -> str:
-    ask, options, fit = Ask(analysis), analysis.options, analysis.get(FIT)
-    figure = cast(Figure, next(slots["biplot"] for slots in biplot(ask) if "biplot" in slots))
-    traces = [cast(Spec, each.current) if isinstance(each, Lookup) else each for each in figure.data]
-    # The legend's own entries, which a user's level names, cannot be hovered.
-    by_name = {trace.get("name"): trace for trace in traces if {"hoverinfo", "hovertemplate"} & set(trace)}
+    return " ".join(_sentences(Ask(analysis)))
 
-    if options.plot == "matrix":
-        numbers = list(range(1, 2 + sum(key.startswith("xaxis") for key in figure.layout)))
-    else:
-        numbers = [options.x, options.y, options.z][: 2 if options.plot == "plane" else 3]
-    axes = chosen_axes(len(fit.eigenvalues), *numbers)
-    flipped = [
-        f"PC{at + 1}" for at, flip in zip(axes, (options.flip_x, options.flip_y), strict=False) if flip
-    ]
-    rows, drawn = len(analysis.get(PREPARATION).prepared.rows), len(by_name[None]["customdata"])
+
+def _sentences(ask: Ask) -> Iterator[str]:
+    options, scene = ask.options, scene_of(ask)
+    yield f"{_VIEWS[options.plot]} {listed(scene.titles)}; percentages are shares of the variance."
+    flips = zip(scene.axes, (options.flip_x, options.flip_y), strict=False)
+    if flipped := [f"PC{at + 1}" for at, flip in flips if flip]:
+        yield f"The sign of {' and of '.join(flipped)} is reversed."
+
+    cloud, rows = scene.cloud, len(scene.points)
+    drawn = len(cloud.drawn)
     sample = f"a sample of {drawn:,}, which keeps the outliers, of " if drawn < rows else ""
-    sentences = [
-        f"{_VIEWS[options.plot]} {listed(axis_titles(fit, axes))}; percentages are shares of the variance.",
-        f"The sign of {' and of '.join(flipped)} is reversed." if flipped else "",
-        f"Points are {sample}the {counted(rows, 'observation')}{_styles(ask)}.",
-        _SCALINGS[options.biplot_scaling],
-        _OUTLINES[outline_name(ask)] if "outline" in by_name else "",
-        *_arrows(figure, by_name.get("arrows"), options),
-        "Crosses are new rows, which took no part in the fit." if "New rows" in by_name else "",
-        "Rings mark highlighted observations." if {"selected", "found"} & set(by_name) else "",
-        "Only a part of the plane is shown." if options.plot == "plane" and len(options.zoom) == 4 else "",
-    ]
-    return " ".join(filter(None, sentences))
-
-
-def _styles(ask: Ask) -> str:
-    colour, symbol = column_groups(ask, colour_name(ask)), column_groups(ask, ask.options.symbol)
-    coloured = f", coloured by {colour.name}" if colour else ""
-    return coloured + (f", with symbols for {symbol.name}" if isinstance(symbol, Categorical) else "")
-
-
-def _arrows(figure: Figure, rays: Spec | None, options: Options) -> Iterator[str]:
-    count = len(rays["x"]) // 3 if rays else 0
-    if figure.arrows:
-        count = min(
-            options.arrows, int(np.sum(np.asarray(figure.arrows[0].columns["key"]) >= options.cutoff))
-        )
-    if count:
+    coloured = f", coloured by {cloud.colour.name}" if cloud.colour else ""
+    symbols = f", with symbols for {cloud.symbol.name}" if cloud.symbol else ""
+    yield f"Points are {sample}the {counted(rows, 'observation')}{coloured}{symbols}."
+    yield _SCALINGS[options.biplot_scaling]
+    if scene.extras and scene.extras.outlines:
+        yield _OUTLINES[outline_name(ask)]
+    if count := len(scene.arrows_at(options.cutoff)):
         yield (
             f"Arrows show the {_ARROWS[options.biplot_scaling]}, on one common scale, of "
             f"{counted(count, 'variable')} with an absolute loading of at least {options.cutoff:g} "
             "on an axis, taking the longest in each direction first."
         )
-    styles = {style for layer in figure.arrows for style in cast(list[str], layer.columns["style"])}
-    if "threshold" in styles:
+    if scene.extras:
+        yield from _extras(scene.extras)
+        if len(options.zoom) == 4:
+            yield "Only a part of the plane is shown."
+
+
+def _extras(extras: Extras) -> Iterator[str]:
+    if len(extras.found_variables):
         yield "Orange arrows are highlighted variables."
-    if "accent" in styles:
+    if extras.supplementary and extras.supplementary.names:
         yield "Blue arrows are numeric metadata, which took no part in the fit."
+    if len(extras.new_points):
+        yield "Crosses are new rows, which took no part in the fit."
+    if len(extras.selected) or len(extras.found_rows):
+        yield "Rings mark highlighted observations."

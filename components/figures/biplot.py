@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from analysis.arrays import Indices, Matrix, Vector
-from analysis.observations.outlines import OutlineKind
 from analysis.options.view import MAX_ARROWS
 from components.figures.marks import equal_units, padded
 from components.figures.points import Cloud, legend_of, outline_traces, point_traces
@@ -17,7 +17,6 @@ from components.live import Column, Ink, Live, Lookup, Rows
 from components.slots import Figure, Spec
 
 _MOST_LABEL_CANDIDATES = 3_000
-_MOST_SPATIAL_ARROWS = 8
 _SECTORS = 12
 
 
@@ -60,7 +59,7 @@ class Arrows:
 class Extras:
     """What a biplot shows besides its points and arrows. Rows are positions among those drawn."""
 
-    outline: OutlineKind | None
+    outlines: dict[int, Matrix]
     name_points: bool
     selected: Indices
     found_rows: Indices
@@ -68,6 +67,29 @@ class Extras:
     supplementary: Arrows | None
     new_points: Matrix
     new_labels: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """All that a biplot shows."""
+
+    axes: list[int]
+    titles: list[str]
+    points: Matrix
+    cloud: Cloud
+    arrows: Arrows
+    most_arrows: int
+    extras: Extras | None = None  # only the plane has room for them
+
+    @cached_property
+    def candidates(self) -> Indices:
+        """The variables that may get a plain arrow, in the order of their claim to one."""
+        strongest = self.arrows.strongest(MAX_ARROWS)
+        return strongest[~np.isin(strongest, self.extras.found_variables)] if self.extras else strongest
+
+    def arrows_at(self, cutoff: float) -> list[int]:
+        strengths = np.abs(self.arrows.loadings[self.candidates]).max(axis=1)
+        return list(self.candidates[strengths >= cutoff][: self.most_arrows])
 
 
 def point_labels(
@@ -109,11 +131,9 @@ def new_row_trace(points: Matrix, labels: Sequence[str], trace_type: str) -> Spe
     }
 
 
-def biplot(
-    cloud: Cloud, points: Matrix, titles: Sequence[str], arrows: Arrows, most_arrows: int, extras: Extras
-) -> Figure:
-    outlines = outline_traces(cloud, points, extras.outline) if extras.outline else []
-    data = [*outlines, *point_traces(cloud, points)]
+def biplot(scene: Scene, extras: Extras) -> Figure:
+    cloud, points, titles, arrows = scene.cloud, scene.points, scene.titles, scene.arrows
+    data = [*outline_traces(cloud, extras.outlines), *point_traces(cloud, points)]
     if len(extras.new_points):
         data.append(new_row_trace(extras.new_points, extras.new_labels, cloud.trace_type))
     for chosen, name, colour in (
@@ -123,7 +143,7 @@ def biplot(
         if len(chosen):
             data.append(rings(cloud, points, chosen, name, colour))
 
-    strongest = np.setdiff1d(arrows.strongest(MAX_ARROWS), extras.found_variables, assume_unique=True)
+    strongest, most_arrows = scene.candidates, scene.most_arrows
     layers = [arrows.rows(strongest, "arrow", cut_off=True), arrows.rows(extras.found_variables, "threshold")]
     tips = [
         arrows.tips[strongest[:most_arrows]] * 1.15,
@@ -139,7 +159,7 @@ def biplot(
         outermost = np.argsort(-np.linalg.norm(points[cloud.drawn], axis=1))[:_MOST_LABEL_CANDIDATES]
         labels.append(Rows(point_labels(cloud, points, outermost, "muted")))
 
-    everything = [points, extras.new_points, *tips, *(np.c_[path["x"], path["y"]] for path in outlines)]
+    everything = [points, extras.new_points, *tips, *extras.outlines.values()]
     x_range, y_range = (padded(*(part[:, axis] for part in everything)) for axis in (0, 1))
     layout = {
         **equal_units(
@@ -153,14 +173,8 @@ def biplot(
     return Figure("Biplot", data, layout, layers, most_arrows, labels, on_click="selected", linked_zoom=True)
 
 
-def space(
-    cloud: Cloud, points: Matrix, titles: Sequence[str], arrows: Arrows, most: int, live: Live
-) -> Figure:
-    strongest = arrows.strongest(MAX_ARROWS)
-    strengths = np.abs(arrows.loadings[strongest]).max(axis=1)
-
-    def passing(cutoff: float) -> list[int]:
-        return list(strongest[strengths >= cutoff][: min(most, _MOST_SPATIAL_ARROWS)])
+def space(scene: Scene, live: Live) -> Figure:
+    cloud, points, titles, arrows = scene.cloud, scene.points, scene.titles, scene.arrows
 
     def rays(chosen: list[int]) -> Spec:
         ends = arrows.tips[chosen]
@@ -181,7 +195,7 @@ def space(
         }
 
     axes = {f"{axis}axis": {"title": {"text": title}} for axis, title in zip("xyz", titles, strict=True)}
-    data: list[Spec | Lookup] = [*point_traces(cloud, points), live.by("cutoff", passing, rays)]
+    data: list[Spec | Lookup] = [*point_traces(cloud, points), live.by("cutoff", scene.arrows_at, rays)]
     layout = {
         "margin": {"l": 8, "b": 8},
         "scene": {**axes, "aspectmode": "data", "camera": {"eye": {"x": 1.1, "y": -1.9, "z": 0.9}}},
@@ -191,7 +205,8 @@ def space(
     return Figure("Three components", data, layout, on_click="selected")
 
 
-def matrix(cloud: Cloud, points: Matrix, titles: Sequence[str]) -> Figure:
+def matrix(scene: Scene) -> Figure:
+    cloud, points, titles = scene.cloud, scene.points, scene.titles
     side = len(titles) - 1
     data: list[Spec] = []
     layout: Spec = {"legend": legend_of(cloud), "showlegend": True}

@@ -10,7 +10,14 @@ from analysis.observations.clusters import Clusters, Dendrogram
 from analysis.observations.outliers import Contributions, Outliers
 from components.figures.biplot import point_labels, rings
 from components.figures.marks import equal_units, heat_map, name_axis, threshold_line
-from components.figures.points import Cloud, group_colour, legend_of, outline_traces, point_traces
+from components.figures.points import (
+    Cloud,
+    group_colour,
+    group_outlines,
+    legend_of,
+    outline_traces,
+    point_traces,
+)
 from components.figures.text import literal
 from components.figures.theme import ACCENT, MUTED, NOISE, TEXT
 from components.figures.variables import named_bars
@@ -105,7 +112,8 @@ def cluster_map(cloud: Cloud, points: Matrix, titles: Sequence[str]) -> Figure:
         **equal_units({"title": {"text": titles[0]}}, {"title": {"text": titles[1]}}),
         "legend": legend_of(cloud),
     }
-    return Figure("Clusters", [*outline_traces(cloud, points, "hull"), *point_traces(cloud, points)], layout)
+    hulls = outline_traces(cloud, group_outlines(cloud, points, "hull"))
+    return Figure("Clusters", [*hulls, *point_traces(cloud, points)], layout)
 
 
 def silhouettes(clusters: Clusters) -> Figure:

@@ -136,12 +136,16 @@ def _group_trace(groups: Categorical, code: int, legend: bool) -> Spec:
     }
 
 
-def outline_traces(cloud: Cloud, points: Matrix, kind: OutlineKind) -> list[Spec]:
-    """Around all rows of each group, drawn or not."""
+def group_outlines(cloud: Cloud, points: Matrix, kind: OutlineKind) -> dict[int, Matrix]:
+    """By the group's code, around all of its rows, drawn or not."""
     groups = cloud.colour
     if not isinstance(groups, Categorical):
-        return []
+        return {}
     paths = {code: outline(points[groups.codes == code], kind) for code in cloud.named_groups if code >= 0}
+    return {code: path for code, path in paths.items() if path is not None}
+
+
+def outline_traces(cloud: Cloud, paths: dict[int, Matrix]) -> list[Spec]:
     return [
         {
             "type": cloud.trace_type,  # SVG lines would lie beneath WebGL points
@@ -157,7 +161,6 @@ def outline_traces(cloud: Cloud, points: Matrix, kind: OutlineKind) -> list[Spec
             "hoverinfo": "skip",
         }
         for code, path in paths.items()
-        if path is not None
     ]
 
 
