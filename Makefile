@@ -1,4 +1,5 @@
 PYTHON ?= python3
+PORT ?= 8050
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
@@ -7,7 +8,7 @@ APT := $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -y -qq --no-i
 .PHONY: run test lint programs
 
 run: .venv/installed
-	$(BIN)/pcascope serve
+	$(BIN)/pcascope serve --port $(PORT)
 
 test: .venv/installed-dev programs
 	$(BIN)/pytest -n 2 --dist loadfile
