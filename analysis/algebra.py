@@ -58,7 +58,9 @@ def inverse_root(squares: Vector) -> Vector:
 def correlations(centred: Matrix) -> Matrix:
     products = centred.T @ centred
     scale = inverse_root(np.diag(products))
-    return products * np.outer(scale, scale)
+    products *= scale
+    products *= scale[:, None]
+    return products
 
 
 def orthonormalise(table: Floats, blocks: list[slice]) -> None:

@@ -46,7 +46,8 @@ def prepare(
     progress(0.8)
 
     numeric = len(model.chosen)
-    wild = find_wild_rows(prepared.tested[:, :numeric])
+    gaps = None if prepared.missing is None else prepared.missing[:, :numeric]
+    wild = find_wild_rows(prepared.tested[:, :numeric], gaps)
     wild_phrases = [advice.wild_row_phrase(table, roles, prepared.rows[wild])] if len(wild) else []
     redundancies = find_redundancies(table, prepared, numeric, wild)
     notices = [

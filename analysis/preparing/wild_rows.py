@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.arrays import Indices, Matrix, Vector
+from analysis.arrays import Indices, Mask, Matrix, Vector
 from analysis.preparing.blocks import blocks
 
 MOST = 3  # more than these are a group, or a long tail
@@ -10,17 +10,17 @@ FEWEST_ROWS = 6
 FEW_VARIABLES = 100  # among more, one wild cell changes little
 
 
-def find_wild_rows(values: Matrix) -> Indices:
+def find_wild_rows(values: Matrix, missing: Mask | None = None) -> Indices:
     """Among centred numeric variables. They are judged standardised, whatever their scaling."""
     n, p = values.shape
     if n < FEWEST_ROWS or not p:
         return np.arange(0)
     squares = np.einsum("ij,ij->j", values, values)
-    found = _far_in_many(values, squares)
+    found = _far_in_many(values, squares, missing)
     return np.sort(found if len(found) or p > FEW_VARIABLES else _far_in_one(values, squares))
 
 
-def _far_in_many(values: Matrix, squares: Vector) -> Indices:
+def _far_in_many(values: Matrix, squares: Vector, missing: Mask | None) -> Indices:
     n, p = values.shape
     # A row's share of all variance. One cell adds at most 1 / p, so a long tail in one column cannot win.
     shares = np.einsum("ij,ij,j->i", values, values, 1 / (squares * p))
@@ -32,7 +32,10 @@ def _far_in_many(values: Matrix, squares: Vector) -> Indices:
         if least < 2.5 * shares[leaders[count]] or least * p < np.sqrt(p / n):
             continue
         # A row may lead because of columns that are constant without it, as in sparse counts.
-        if (np.quantile(_deviations(values[rows], squares, n), 0.6, axis=1) > 2 + 12 / n).all():
+        far = _deviations(values[rows], squares, n) > 2 + 12 / n
+        seen = np.full(count, p) if missing is None else p - missing[rows].sum(axis=1)
+        # Gaps may have fallen on the wild cells, so the share that they ask for is lower by a standard error.
+        if (far.sum(axis=1) > 0.4 * (seen - 1) - np.sqrt(0.24 * seen * (1 - seen / p))).all():
             return rows
     return np.arange(0)
 

@@ -4,6 +4,7 @@ from sklearn import datasets
 
 from analysis.options import Options
 from analysis.preparing import prepare
+from analysis.preparing.roles import quoted
 from analysis.preparing.spelling import spelling_variants
 from tests.preparing.tables import clicked, factor_data, notice_about, table_of, with_gaps
 
@@ -68,6 +69,41 @@ def test_totals_are_found_in_front_nested_under_a_log_and_in_wide_tables():
     assert advised(nested, transform="log").redundant == (0, 9, 10)
     wide = factor_data(20, 3000)
     assert advised(np.c_[wide, wide.sum(axis=1)]).artefacts == ("“x3001” totals all other columns",)
+
+
+@pytest.mark.parametrize(
+    ("n", "p", "gaps", "parts", "summary", "verb"),
+    [
+        (150, 20, 0.1, [1, 4, 8, 13, 17], np.sum, "totals"),
+        (150, 20, 0.25, [2, 3, 4], np.sum, "totals"),
+        (150, 20, 0.1, [0, 6, 9, 19], np.mean, "averages"),
+        (300, 60, 0.1, range(10, 25), np.sum, "totals"),
+        (300, 60, 0.1, range(60), np.sum, "totals"),  # hardly a row has them all
+        (40, 120, 0, range(30, 45), np.sum, "totals"),
+        (40, 120, 0.1, range(120), np.mean, "averages"),
+    ],
+)
+def test_a_total_is_found_with_too_few_complete_rows_for_a_regression(n, p, gaps, parts, summary, verb):
+    values = factor_data(n, p) + 10
+    result = advised(with_gaps(np.c_[values, summary(values[:, parts], axis=1)], gaps))
+    named = "all other columns" if len(parts) == p > n else quoted(f"x{part + 1}" for part in parts)
+    assert result.artefacts == (f"“x{p + 1}” {verb} {named}",)
+
+
+def test_a_total_that_takes_blanks_for_zero_is_found():
+    values = with_gaps(factor_data(100, 60) + 10)
+    assert advised(np.c_[values, np.nansum(values, axis=1)]).redundant == (60,)
+
+
+@pytest.mark.parametrize(("n", "p"), [(12, 6), (30, 10), (40, 120), (150, 20)])
+def test_gaps_make_no_totals_and_no_wild_rows(n, p):
+    assert not any(advised(with_gaps(factor_data(n, p, seed=seed), 0.15)).artefacts for seed in range(15))
+
+
+def test_a_wild_row_is_judged_by_the_cells_that_it_has():
+    values = with_gaps(factor_data(150, 20))
+    values[0] = [*(15 * np.nanstd(values[:, :6], axis=0)), *[np.nan] * 7, *[0.1] * 7]
+    assert advised(values).wild_rows == (0,)
 
 
 def test_spectra_are_not_duplicates():

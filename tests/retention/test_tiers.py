@@ -106,6 +106,13 @@ def test_artefacts_are_named_and_add_no_component(spoil, named):
         assert any(named in notice.text for notice in (*stages[0].notices, *tiers.notices))
 
 
+def test_a_total_adds_no_component_when_cells_are_missing():
+    for seed in range(4):
+        rng, cells = two_factors(seed)
+        cells = np.column_stack([cells, cells[:, :5].sum(axis=1)])
+        assert tiers_of(np.where(rng.random(cells.shape) < 0.1, np.nan, cells)).counts(0.01) == (2, 0)
+
+
 def four_factors(seed):
     rng = np.random.default_rng(seed)
     return rng, spiked(rng, 150, 20, [8, 8, 8, 8]).cells
