@@ -19,6 +19,7 @@ from analysis.reading.tokens import LONGEST_LINE, PADDING, Text
 
 SMALLEST_FILE = 1_000_000  # bytes; below, there is nothing to gain
 _MOST_COLUMNS = 2500  # Arrow pays for each column of each stretch, and loses its lead here
+_CELLS_AT_ONCE = 1 << 16
 _MISSING = ["NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null"]
 
 
@@ -72,7 +73,7 @@ def read_clean(
 
 def _stretches(survey: Survey, above: int, width: int) -> list[_Stretch]:
     """Long enough to repay Arrow's cost for each column, and short enough that little is held twice."""
-    length = min(max(width << 13, 1 << 21), survey.size // 12)
+    length = min(max(width << 12, 1 << 20), survey.size // 12)
     with survey.path.open("rb") as file:
         for _ in range(above):
             file.readline(LONGEST_LINE)
@@ -96,7 +97,6 @@ class _Filler:
         self.values = np.empty(shape, order="F")
         self.kinds = np.zeros(shape, np.uint8, order="F")  # all plain, and no memory until written
         self.names = list(map(str, range(shape[1])))
-        self.plain = [column for column in range(shape[1]) if column not in spelled]
         self.converting = csv.ConvertOptions(
             column_types={
                 name: pa.string() if column in spelled else pa.float64()
@@ -124,9 +124,9 @@ class _Filler:
 
     def _parsed(self, stretch: _Stretch) -> pa.RecordBatch:
         length = stretch.end - stretch.start
-        with pa.OSFile(str(self.text.path)) as file:
-            file.seek(stretch.start)
-            lines = pa.BufferReader(file.read_buffer(length))
+        lines = pa.BufferReader(
+            pa.py_buffer(np.fromfile(self.text.path, np.uint8, length, offset=stretch.start))
+        )
         encoding = "utf8" if self.text.encoding in ("utf-8", "utf-8-sig") else self.text.encoding
         reading = csv.ReadOptions(
             use_threads=False, block_size=length + 1, column_names=self.names, encoding=encoding
@@ -136,19 +136,21 @@ class _Filler:
         return batch
 
     def _copy_numbers(self, batch: pa.RecordBatch, values: Matrix, kinds: Kinds) -> bool:
-        """Whether some column has a number in every row."""
-        numbers = batch.select(self.plain).to_tensor(null_to_nan=True, row_major=False).to_numpy()
-        finite = np.isfinite(numbers)
-        whole = finite.all(axis=0)
-        if not whole.all() and np.isinf(numbers).any():
-            raise _NotCleanError
-        # Slices copy several times as fast as a list of columns.
-        for skipped, (left, right) in enumerate(pairwise([-1, *sorted(self.spelled), len(self.names)])):
-            source = slice(left + 1 - skipped, right - skipped)
-            values[:, left + 1 : right] = numbers[:, source]
-            if not whole[source].all():
-                kinds[:, left + 1 : right] = ~finite[:, source] * np.uint8(Kind.BLANK)
-        return bool(whole.any())
+        """A few neighbouring columns at a time, in cache. Returns whether some have no blank cell."""
+        step, complete = max(1, _CELLS_AT_ONCE // len(values)), False
+        for left, right in pairwise([-1, *sorted(self.spelled), len(self.names)]):
+            for start in range(left + 1, right, step):
+                columns = slice(start, min(start + step, right))
+                chosen = batch.select(range(columns.start, columns.stop))
+                values[:, columns] = numbers = chosen.to_tensor(null_to_nan=True, row_major=False).to_numpy()
+                finite = np.isfinite(numbers)
+                if finite.all():
+                    complete = True
+                elif np.isinf(numbers).any():
+                    raise _NotCleanError
+                else:
+                    kinds[:, columns] = ~finite * np.uint8(Kind.BLANK)
+        return complete
 
 
 def _is_padded(cells: pa.StringArray) -> bool:

@@ -64,6 +64,8 @@ def _aligned_by_tabs(lines: list[str]) -> bool:
 
 
 def _score(lines: list[str], name: str) -> float:
+    if name != "space" and not any(SEPARATORS[name] in line for line in lines):
+        return 0
     try:
         # Very long lines were cut, so their widths only count as "many".
         rows = [row[:200] for row in split_lines(iter(lines), SEPARATORS[name])]

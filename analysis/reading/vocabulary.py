@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 IDENTIFIER = re.compile(
     r"(.* )?(id|uid|uuid|identifier|barcode|accession|zip|zip ?code|post ?code|postal code|fips)( \d+)?"
@@ -114,6 +115,7 @@ def names(pattern: re.Pattern[str], name: str) -> bool:
     return pattern.fullmatch(words(name)) is not None
 
 
+@lru_cache(maxsize=8192)  # each name is tried against many patterns
 def words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
