@@ -40,6 +40,9 @@ class Labels(Sequence[str]):
         for start in range(0, len(self), _AT_ONCE):
             yield from self[start : start + _AT_ONCE]
 
+    def __contains__(self, value: object) -> bool:
+        return isinstance(value, str) and self.strings.index(value).as_py() >= 0
+
     def index(self, value: str, start: int = 0, stop: int | None = None) -> int:
         position = int(self.strings.index(value, start, stop).as_py())
         if position < 0:

@@ -12,7 +12,7 @@ import pytest
 from analysis.limits import Limits
 from analysis.notices import TableError
 from analysis.options import Options
-from analysis.reading import clean, grid, read_table, tokens
+from analysis.reading import clean, read_table, tokens
 from analysis.reading.survey import Survey
 from analysis.table import Guesses
 
@@ -88,32 +88,6 @@ def test_the_quick_splitter_agrees_with_the_csv_module(separator, saved):
             line = reader.line_num + 1
         blocks = tokens.Text(Survey.of(saved(text).path, Limits()), "utf-8", separator).blocks()
         assert [(block.lines[at], block.row(at)) for block in blocks for at in range(len(block))] == expected
-
-
-@pytest.mark.parametrize("shape", [(9_000, 50), (40, 4_000)])
-@pytest.mark.parametrize("stray", [False, True])
-def test_large_files_keep_every_digit(shape, stray, read, analysed, said):
-    values = np.random.default_rng(0).normal(size=shape)
-    values[-1, 1] = np.nan
-    labels = pd.Index(
-        [f"é{row}\nx" if stray and row % 9 == 8 else f"r{row}" for row in range(shape[0])], name="n"
-    )
-    table = read(pd.DataFrame(values, labels).add_prefix("v").to_csv(na_rep="lost" if stray else "NA"))
-    np.testing.assert_array_equal(analysed(table), values)
-    assert table.texts("n", np.arange(len(labels))) == list(labels)
-    assert ("“lost”" in said(table)) == stray
-
-
-def test_a_clean_file_of_many_blocks_takes_the_short_cut(read, monkeypatch):
-    monkeypatch.delattr(grid, "_read_any")
-    rows = "".join(f"{'x' * 150}{row},{row}.5,NA,-2\r\n" for row in range(60_000))
-    table = read("Title\r\n\r\nname,a,b,c\r\n" + rows + "\r\n")
-    np.testing.assert_array_equal(table.cells[:, 1:], [[row + 0.5, np.nan, -2] for row in range(60_000)])
-
-
-def test_an_accent_far_down_a_windows_file(read):
-    text = "name,a,b\n" + "x,1.5,2\n" * 100_000 + "Señal,2,3\n"
-    assert read(text.encode("cp1252")).levels["name"] == ("Señal", "x")
 
 
 def test_another_encoding_is_an_option(read):

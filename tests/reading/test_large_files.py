@@ -1,0 +1,143 @@
+"""The paths that only large files take, and stopping them."""
+
+import gzip
+import io
+import random
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.labels import Labels
+from analysis.options import Options
+from analysis.reading import clean, containers, grid, read_table, survey
+from service.jobs import codec
+
+
+@pytest.mark.parametrize("shape", [(9_000, 50), (40, 4_000)])
+@pytest.mark.parametrize("stray", [False, True])
+def test_large_files_keep_every_digit(shape, stray, read, analysed, said):
+    values = np.random.default_rng(0).normal(size=shape)
+    values[-1, 1] = np.nan
+    labels = pd.Index(
+        [f"é{row}\nx" if stray and row % 9 == 8 else f"r{row}" for row in range(shape[0])], name="n"
+    )
+    table = read(pd.DataFrame(values, labels).add_prefix("v").to_csv(na_rep="lost" if stray else "NA"))
+    np.testing.assert_array_equal(analysed(table), values)
+    assert table.texts("n", np.arange(len(labels))) == list(labels)
+    assert ("“lost”" in said(table)) == stray
+
+
+def test_a_clean_file_of_many_blocks_takes_the_short_cut(read, monkeypatch):
+    monkeypatch.delattr(grid, "_read_any")
+    rows = "".join(f"{'x' * 150}{row},{row}.5,NA,-2\r\n" for row in range(60_000))
+    table = read("Title\r\n\r\nname,a,b,c\r\n" + rows + "\r\n")
+    np.testing.assert_array_equal(table.cells[:, 1:], [[row + 0.5, np.nan, -2] for row in range(60_000)])
+
+
+def test_an_accent_far_down_a_windows_file(read):
+    text = "name,a,b\n" + "x,1.5,2\n" * 100_000 + "Señal,2,3\n"
+    assert read(text.encode("cp1252")).levels["name"] == ("Señal", "x")
+
+
+def untidy(seed):
+    """Mostly clean text, with now and then something that the short cut must notice."""
+    generator = random.Random(seed)
+    oddities = ["", "NA", " 1", "word", '"a\nb"', '"1,5"', "é", "#", "1e3", "x\xa0"]
+    odd = generator.sample(oddities, 2) + ["1"] * 3
+
+    def cell(usual):
+        return generator.choice(odd) if generator.random() < 0.01 else usual
+
+    def line(row):
+        usual = [f"s{row}", f"{generator.gauss():.3f}", generator.choice("ab"), str(generator.randrange(99))]
+        return ",".join(map(cell, [*usual, f"{generator.gauss():.1f}"]))
+
+    lines = ["name,x,group,y,z", *map(line, range(120))]
+    lines.insert(generator.choice([60, 121, 121, 121]), generator.choice(["", ",,,,"]))
+    ending = generator.choice(["\n", "\r\n"])
+    return ending.join(lines) + generator.choice(["", ending])
+
+
+def test_the_short_cut_agrees_with_the_general_reader_wherever_it_cuts_the_file(read, monkeypatch):
+    taken = []
+    monkeypatch.setattr(
+        grid, "read_clean", lambda *given: taken.append(clean.read_clean(*given)) or taken[-1]
+    )
+    for seed in range(60):
+        monkeypatch.setattr(survey, "PIECE", 2 ** (4 + seed % 5))
+        monkeypatch.setattr(clean, "SMALLEST_FILE", 10**9)
+        expected = read(untidy(seed))
+        monkeypatch.setattr(clean, "SMALLEST_FILE", 0)
+        table = read(untidy(seed))
+        np.testing.assert_array_equal(table.cells, expected.cells)
+        assert (table.levels, table.notices) == (expected.levels, expected.notices)
+    assert 10 < sum(map(bool, taken)) < 50
+
+
+def test_a_first_column_that_starts_with_gaps_is_numeric(read, monkeypatch):
+    monkeypatch.setattr(clean, "SMALLEST_FILE", 0)
+    values = np.random.default_rng(0).normal(size=(300, 3))
+    values[:100, 0] = np.nan
+    table = read(pd.DataFrame(values, columns=list("abc")).to_csv(index=False, na_rep="NA"))
+    np.testing.assert_array_equal(table.cells, values)
+    assert not table.notices
+
+
+@pytest.mark.parametrize("pattern", ["s{}", "sample number {}", "the same start {} the same end", "é{}"])
+@pytest.mark.parametrize("last", ["{new}", "{first}", "", "NaN"])
+def test_thousands_of_names(pattern, last, read, tmp_path):
+    names = [pattern.format(row) for row in range(2500)]
+    names.append(last.format(new=pattern.format(2500), first=names[0]))
+    table = read("name,a,b\n" + "".join(f"{name},{row % 7}.5,1.5\n" for row, name in enumerate(names)))
+    with (tmp_path / "cached").open("w+b") as file:
+        codec.dump(table, file)
+        file.seek(0)
+        table, _ = codec.load(file)
+    names = [name.replace("NaN", "") for name in names]
+    levels = table.levels["name"]
+    assert isinstance(levels, Labels)
+    assert table.texts("name", np.arange(len(names))) == names
+    assert list(levels) == [name for name in dict.fromkeys(names) if name]
+    assert (levels[7], levels.index(names[7]), "absent" in levels) == (names[7], 7, False)
+
+
+class Cancelled(BaseException):
+    pass
+
+
+def cancel(fraction):
+    raise Cancelled
+
+
+ROWS = b"a,b,c\n" + b"1.5,2.25,3\n0.5,2,4.125\n" * 100_000
+
+
+@pytest.mark.parametrize("content", [ROWS, ROWS.replace(b"1.5", b"<15")], ids=["clean", "untidy"])
+def test_progress_rises_to_the_end(content, saved):
+    reported = []
+    read_table(saved(content), Options(), progress=reported.append)
+    assert len(reported) > 3
+    assert reported == sorted(reported)
+    assert reported[-1] == 1
+
+
+def test_unpacking_can_be_cancelled(saved, monkeypatch):
+    monkeypatch.delattr(survey.Survey, "of")
+    for content in (gzip.compress(ROWS, 1), pd.read_csv(io.BytesIO(ROWS)).to_parquet()):
+        with pytest.raises(Cancelled):
+            read_table(saved(content), Options(), progress=cancel)
+
+
+def test_a_cancelled_workbook_leaves_no_process(saved, monkeypatch):
+    started = []
+
+    def slow_reader(program, **pipes):
+        started.append(subprocess.Popen(["sleep", "60"], **pipes))
+        return started[0]
+
+    monkeypatch.setattr(containers, "Popen", slow_reader)
+    with pytest.raises(Cancelled):
+        read_table(saved(b"\xd0\xcf\x11\xe0"), Options(), progress=cancel)
+    assert started[0].returncode == -9
