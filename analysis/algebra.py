@@ -1,20 +1,45 @@
 """The array arithmetic that the statistics share."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
+from scipy.linalg import eigh_tridiagonal, eigvalsh_tridiagonal, lapack
 
 from analysis.arrays import Floats, Indices, Mask, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.prepared import Prepared
 
 # The power of its standard deviation that each scaling divides a variable by.
 SCALING_POWER = {"unit": 1.0, "pareto": 0.5, "none": 0.0}
 
-_LARGEST_EXACT = 2000
+LARGEST_EXACT = 2000
+_SMALL = 100  # up to this size, all eigenvectors cost little more than a few
 
 
-def gram(rows: Floats) -> Matrix:
-    """The smaller of X'X and XX', which share their positive eigenvalues."""
-    product = rows.T @ rows if rows.shape[0] >= rows.shape[1] else rows @ rows.T
-    return product.astype(np.float64, copy=False)
+def gram(rows: Floats, factors: Vector | None = None) -> Matrix:
+    """The smaller of X'X and XX', which share their positive eigenvalues. Factors scale the columns."""
+    n, p = rows.shape
+    if factors is None:
+        return (rows.T @ rows if n >= p else rows @ rows.T).astype(np.float64, copy=False)
+    if n >= p:
+        return summed_products(rows[some] * factors for some in blocks(n, p)).astype(np.float64, copy=False)
+    parts = ((rows[:, some] * factors[some]).T for some in blocks(p, n))
+    return summed_products(parts).astype(np.float64, copy=False)
+
+
+def summed_products(parts: Iterable[Floats]) -> Floats:
+    """X'X, from X a few rows at a time."""
+    parts = iter(parts)
+    first = next(parts)
+    total = first.T @ first
+    for part in parts:
+        # In strips below the diagonal, so that no second matrix of this size is needed.
+        for some in blocks(len(total), len(total)):
+            total[some, : some.stop] += part[:, some].T @ part[:, : some.stop]
+    for some in blocks(len(total), len(total)):
+        total[: some.start, some] = total[some, : some.start].T
+    return total
 
 
 def squared_norms(rows: Floats) -> Vector:
@@ -28,26 +53,53 @@ def eigenpairs(symmetric: Matrix) -> tuple[Vector, Matrix]:
     return np.maximum(values[::-1], 0), vectors[:, ::-1]
 
 
-def axes(rows: Floats, count: int, most_vectors: int | None = None) -> tuple[Vector, Matrix]:
+def spectrum(symmetric: Floats, count: int) -> tuple[Vector, Matrix]:
+    """The same with only the leading eigenvectors, in a third of the time. Overwrites the matrix."""
+    size = len(symmetric)
+    if size <= max(_SMALL, 4 * count):
+        values, vectors = eigenpairs(symmetric.astype(np.float64, copy=False))
+        return values, vectors[:, :count]
+    single = symmetric.dtype == np.float32
+    reduce: Any = lapack.ssytrd if single else lapack.dsytrd
+    reflect: Any = lapack.sormqr if single else lapack.dormqr
+    reflectors, diagonal, beside, taus, _ = reduce(symmetric.T, lower=True, lwork=32 * size, overwrite_a=True)
+    bands = diagonal.astype(np.float64), beside.astype(np.float64)
+    found = eigh_tridiagonal(*bands, select="i", select_range=(size - count, size - 1))[1]
+    vectors = np.asarray(found[:, ::-1], dtype=np.float64)
+    # Undo the reflections that made the matrix tridiagonal.
+    vectors[1:] = reflect("L", "N", reflectors[1:, :-1], taus, vectors[1:], 64 * size)[0]
+    return np.maximum(eigvalsh_tridiagonal(*bands, lapack_driver="sterf")[::-1], 0), vectors
+
+
+def axes(rows: Floats, count: int) -> tuple[Vector, Matrix]:
     """The leading eigenvalues and eigenvectors of X'X."""
-    if min(rows.shape) > _LARGEST_EXACT:
+    if min(rows.shape) > LARGEST_EXACT:
         from sklearn.utils.extmath import randomized_svd
 
         _, singular, right = randomized_svd(rows, count, random_state=0)
         return singular.astype(np.float64) ** 2, right.T.astype(np.float64)
-    values, vectors = eigenpairs(gram(rows))
-    values, vectors = values[:count], vectors[:, :count][:, :most_vectors]
+    values, vectors = spectrum(gram(rows), count)
     if rows.shape[0] < rows.shape[1]:
-        vectors = rows.T @ vectors.astype(rows.dtype) * inverse_root(values[:most_vectors])
-    return values, vectors
+        vectors = rows.T @ vectors.astype(rows.dtype) * inverse_root(values[:count])
+    return values[:count], vectors
 
 
 def condensed(rows: Floats) -> Floats:
     """As few rows as it pays to make, with the same X'X."""
-    if rows.shape[0] <= rows.shape[1] or rows.shape[1] > _LARGEST_EXACT:
+    if rows.shape[0] <= rows.shape[1] or rows.shape[1] > LARGEST_EXACT:
         return rows
-    values, vectors = eigenpairs(gram(rows))
-    return (vectors * np.sqrt(values)).T
+    products = gram(rows)
+    lengths = np.sqrt(np.diag(products))
+    products *= inverse_root(lengths**2)
+    products *= inverse_root(lengths**2)[:, None]
+    # Cholesky's factor, with pivots since the columns may depend on each other.
+    rounding = 10 * float(np.finfo(rows.dtype).eps)
+    factor, order, rank, _ = lapack.dpstrf(products.T, tol=rounding, overwrite_a=True)
+    factor[rank:] = 0
+    factor[np.tri(len(factor), k=-1, dtype=bool)] = 0
+    root: Matrix = factor[:, np.argsort(order)]
+    root *= lengths
+    return root
 
 
 def inverse_root(squares: Vector) -> Vector:
@@ -63,10 +115,10 @@ def correlations(centred: Matrix) -> Matrix:
     return products
 
 
-def orthonormalise(table: Floats, blocks: list[slice]) -> None:
-    """Give the columns unit length and make those of each block uncorrelated, in place."""
+def orthonormalise(table: Floats, groups: list[slice]) -> None:
+    """Give the columns unit length and make those of each group uncorrelated, in place."""
     table *= inverse_root(squared_norms(table)).astype(table.dtype)
-    for at in blocks:
+    for at in groups:
         values, vectors = eigenpairs(np.matmul(table[:, at].T, table[:, at], dtype=float))
         factors = inverse_root(np.where(values > 1e-6, values, 0))  # below that lies only rounding
         table[:, at] = table[:, at] @ (vectors * factors @ vectors.T).astype(table.dtype)

@@ -8,10 +8,12 @@ import numpy as np
 import analysis.parallel  # noqa: F401  (one BLAS thread, so that a table has one fit to the last bit)
 from analysis.algebra import eigenpairs, squared_norms
 from analysis.arrays import Matrix, Vector
+from analysis.blocks import blocks
 from analysis.progress import Progress, unwatched
 
 FULL_UP_TO = 2_000  # when both sides are longer, only the leading components are computed
 LEADING = 50
+_STEP = 10_000_000_000  # multiplications between reports of progress
 
 # A matrix of products gives eigenvalues down to this share of the largest to about ten digits.
 _RESOLVED = 1e-6
@@ -38,6 +40,16 @@ class Fit:
         """Correlations of the variables with the leading components."""
         return self.weights[:, :count] * np.sqrt(self.eigenvalues[:count] / self.variances[:, None])
 
+    def distances(self, matrix: Matrix, count: int) -> tuple[Vector, Vector]:
+        """Squared, of prepared rows: within the leading components in their own units, and from them."""
+        weights = np.ascontiguousarray(self.weights[:, :count])
+        within, away = np.empty(len(matrix)), np.empty(len(matrix))
+        for some in blocks(*matrix.shape):
+            scores = matrix[some] @ weights
+            within[some] = np.square(scores) @ (1 / self.eigenvalues[:count])
+            away[some] = squared_norms(matrix[some].T - weights @ scores.T)
+        return within, away
+
     def count_for_variance(self, target: float) -> int:
         """How many components it takes to reach this share of the variance."""
         short = int(np.sum(np.cumsum(self.explained) < target - 1e-12))
@@ -45,10 +57,10 @@ class Fit:
 
 
 def fit_pca(matrix: Matrix, progress: Progress = unwatched) -> Fit:
-    """Fit a centred matrix. Only a truncated fit, which iterates, reports progress."""
+    """Fit a centred matrix."""
     n, p = matrix.shape
     truncated = min(n, p) > FULL_UP_TO
-    squares, weights = _leading(matrix, progress) if truncated else _tall(matrix) if n > p else _wide(matrix)
+    squares, weights = (_leading if truncated else _tall if n > p else _wide)(matrix, progress)
     eigenvalues, variances = squares / (n - 1), column_variances(matrix)
     exists = eigenvalues > _CANCELLED**2 * np.einsum("jk,jk,j->k", weights, weights, variances)
     if not exists.all():
@@ -77,22 +89,38 @@ def _leading(matrix: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
     return np.asarray(singular[::-1] ** 2, dtype=float), right[::-1].T
 
 
-def _tall(matrix: Matrix) -> tuple[Vector, Matrix]:
+def _products(rows: Matrix, progress: Progress) -> Matrix:
+    """X'X, with a chance to cancel several times a second."""
+    n, p = rows.shape
+    total = np.zeros((p, p))
+    for some in blocks(n, p * p, _STEP):
+        progress(0.8 * some.start / n)
+        total += rows[some].T @ rows[some]
+    progress(0.8)
+    return total
+
+
+def _tall(matrix: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
+    if matrix.size * matrix.shape[1] > 2 * _STEP:  # scikit-learn's solver does the same in one long call
+        return _refined(matrix, *eigenpairs(_products(matrix, progress)))
     from sklearn.decomposition import PCA
 
     model = PCA(svd_solver="covariance_eigh").fit(matrix)
     return _refined(matrix, model.singular_values_**2, model.components_.T)
 
 
-def _wide(matrix: Matrix) -> tuple[Vector, Matrix]:
+def _wide(matrix: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
     """The same PCA from the products of the rows, which are far fewer than those of the columns."""
     from sklearn.decomposition import KernelPCA
 
-    n = len(matrix)
-    model = KernelPCA(n, kernel="precomputed", eigen_solver="dense").fit(matrix @ matrix.T)
+    n, p = matrix.shape
+    model = KernelPCA(n, kernel="precomputed", eigen_solver="dense").fit(_products(matrix.T, progress))
     squares, axes = _refined(matrix.T, model.eigenvalues_, model.eigenvectors_)
-    count = np.count_nonzero(squares[: n - 1])
-    squares, weights = squares[:count], (axes[:, :count].T @ matrix).T
+    count = int(np.count_nonzero(squares[: n - 1]))
+    squares, weights = squares[:count], np.empty((p, count), order="F")
+    for some in blocks(count, n * p, _STEP // 2):
+        progress(0.8 + 0.2 * some.start / count)
+        np.matmul(axes[:, some].T, matrix, out=weights.T[some])
     weights /= np.sqrt(squares)
     # What rounding leaves of a large component in the weights of a tiny one would swamp its scores.
     for k in np.flatnonzero(squares < _RESOLVED * squares[0]):

@@ -10,7 +10,7 @@ from exports.later import Quick, later
 from exports.methods import command, methods
 from exports.remarks import all_notices, has_target
 from exports.script import script
-from exports.spreadsheets import as_csv, as_workbook
+from exports.spreadsheets import Sheet, as_csv, as_workbook
 from service.stage import Analysis
 from service.stages import PREDICTIONS
 
@@ -29,13 +29,13 @@ class Download:
     # Waits and fails when called, not while iterated, so that a refusal is never half a file.
     content: Callable[[Analysis], Iterable[bytes]]
     applies: Callable[[Analysis], bool] = _always
-    table: Callable[[Analysis], pa.Table] | None = None
+    table: Callable[[Analysis], Sheet | pa.Table] | None = None
 
 
 def _csv(
     title: str,
     about: str,
-    table: Callable[[Analysis], pa.Table],
+    table: Callable[[Analysis], Sheet | pa.Table],
     applies: Callable[[Analysis], bool] = _always,
 ) -> Download:
     return Download(title, about, _CSV, lambda analysis: as_csv(table(analysis)), applies, table)

@@ -1,5 +1,8 @@
 """The results as tables, which become CSV files and the sheets of the workbook."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 
@@ -10,6 +13,7 @@ from analysis.options.recipe import Recipe
 from analysis.preparing.roles import resolve_roles, with_role
 from analysis.table import Table
 from exports.later import later
+from exports.spreadsheets import Sheet
 from service.kept import settled
 from service.stage import Analysis
 from service.stages import (
@@ -28,25 +32,27 @@ from service.stages import (
     VARIABLE_TESTS,
 )
 
-Columns = dict[str, object]
+Columns = dict[str, Any]  # each holds its cells, or makes those of a slice of the rows
+Components = tuple[int, Callable[[slice], Matrix]]  # how many, and their values in a slice of the rows
 
 
-def scores(analysis: Analysis) -> pa.Table:
+def scores(analysis: Analysis) -> Sheet:
     table, prepared = analysis.get(TABLE), analysis.get(PREPARATION).prepared
     described = with_role(resolve_roles(table, analysis.options), "metadata", "target", "category")
     clusters = later(analysis, CLUSTERS)
-    return _table(
+    return _sheet(
+        len(prepared.rows),
         _labels(table, analysis.options, prepared.rows),
         {name: _cells(table, name, prepared.rows) for name in described},
         exact={
-            **({"cluster": clusters.labels + 1} if clusters else {}),
+            **({"cluster": lambda some: clusters.labels[some] + 1} if clusters else {}),
             **_flags(later(analysis, OUTLIERS), analysis.options.alpha),
-            **_scores(analysis, prepared.matrix),
         },
+        components=_scores(analysis, prepared.matrix),
     )
 
 
-def loadings(analysis: Analysis) -> pa.Table:
+def loadings(analysis: Analysis) -> Sheet:
     fit = analysis.get(FIT)
     columns = _variables(analysis)
     if tests := later(analysis, VARIABLE_TESTS):
@@ -56,11 +62,16 @@ def loadings(analysis: Analysis) -> pa.Table:
         columns["communality"] = measures.communalities
         if measures.components[0] != "PC1":
             columns |= dict(zip(measures.components, measures.loadings.T, strict=True))
-    return _table(exact=columns | _components(fit.loadings(len(fit.eigenvalues)).T))
+
+    def correlations(some: slice) -> Matrix:
+        return fit.weights[some] * np.sqrt(fit.eigenvalues / fit.variances[some, None])
+
+    return _sheet(len(fit.weights), exact=columns, components=(len(fit.eigenvalues), correlations))
 
 
-def weights(analysis: Analysis) -> pa.Table:
-    return _table(exact=_variables(analysis) | _components(analysis.get(FIT).weights.T))
+def weights(analysis: Analysis) -> Sheet:
+    found = analysis.get(FIT).weights
+    return _sheet(len(found), exact=_variables(analysis), components=(found.shape[1], found.__getitem__))
 
 
 def variance(analysis: Analysis) -> pa.Table:
@@ -81,43 +92,48 @@ def variance(analysis: Analysis) -> pa.Table:
         columns["tier"] = ["clear"] * clear + ["weaker"] * weaker + [None] * (len(positions) - clear - weaker)
     if intervals := later(analysis, BOOTSTRAP):
         columns |= {"explained_low": intervals.explained_low, "explained_high": intervals.explained_high}
-    return _table(exact=columns)
+    return pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
 
 
-def projected(analysis: Analysis) -> pa.Table:
+def projected(analysis: Analysis) -> Sheet:
     projection = later(analysis, PROJECTION)
     matrix = (projection or analysis.get(PREPARATION).model.apply(analysis.get(NEW_TABLE))).matrix
     flags = _flags(projection.outliers if projection else None, analysis.options.alpha)
-    return _table(_new_labels(analysis), exact=flags | _scores(analysis, matrix))
+    return _sheet(len(matrix), _new_labels(analysis), exact=flags, components=_scores(analysis, matrix))
 
 
-def predictions(analysis: Analysis) -> pa.Table:
+def predictions(analysis: Analysis) -> Sheet:
     predicted = settled(analysis).get(PREDICTIONS)
-    return _table(_new_labels(analysis), exact={predicted.target: predicted.cells()})
+    return _sheet(len(predicted.values), _new_labels(analysis), exact={predicted.target: predicted.cells()})
 
 
-def prepared(analysis: Analysis) -> pa.Table:
+def prepared(analysis: Analysis) -> Sheet:
     result = analysis.get(PREPARATION).prepared
     labels = _labels(analysis.get(TABLE), analysis.options, result.rows)
-    # A dummy can be named like a numeric column, so names may repeat here.
-    columns = [*labels.values(), *result.matrix.T]
-    return pa.table([pa.array(column) for column in columns], names=[*labels, *result.variables])
+    return Sheet(len(result.rows), labels, result.variables, result.matrix.__getitem__)
 
 
-def _table(*from_file: Columns, exact: Columns) -> pa.Table:
+def _sheet(length: int, *from_file: Columns, exact: Columns, components: Components | None = None) -> Sheet:
     """Programs look for the exact names, so it is the file's own column that gives way in a clash."""
+    count, numbers = components or (0, None)
+    numbered = [f"PC{number}" for number in range(1, count + 1)]
     columns: Columns = {}
     for part in from_file:
         for name, values in part.items():
-            while name in exact or name in columns:
+            while name in exact or name in columns or name in numbered:
                 name += " (file)"
             columns[name] = values
-    return pa.table({name: pa.array(values, from_pandas=True) for name, values in (columns | exact).items()})
+    made = {
+        name: cells if callable(cells) else cells.__getitem__ for name, cells in (columns | exact).items()
+    }
+    return Sheet(length, made, numbered, numbers)
 
 
 def _labels(table: Table, recipe: Recipe, rows: Indices) -> Columns:
     name = label_column(table, recipe)
-    return {name: row_labels(table, recipe, rows)} if name else {"row": rows + 1}
+    if not name:
+        return {"row": lambda some: rows[some] + 1}
+    return {name: lambda some: row_labels(table, recipe, rows[some])}
 
 
 def _new_labels(analysis: Analysis) -> Columns:
@@ -125,11 +141,10 @@ def _new_labels(analysis: Analysis) -> Columns:
     return _labels(new, Recipe(label=name if name in new.positions else None), np.arange(len(new.cells)))
 
 
-def _cells(table: Table, name: str, rows: Indices) -> object:
-    values = table.column(name)[rows]
-    if name not in table.levels:
-        return values
-    return pa.array(table.levels[name], pa.string()).take(pa.array(values, from_pandas=True).cast("int64"))
+def _cells(table: Table, name: str, rows: Indices) -> Callable[[slice], object]:
+    if name in table.levels:
+        return lambda some: [text or None for text in table.texts(name, rows[some])]
+    return lambda some: table.column(name)[rows[some]]
 
 
 def _flags(outliers: Outliers | None, alpha: float) -> Columns:
@@ -146,10 +161,6 @@ def _variables(analysis: Analysis) -> Columns:
     return {"variable": analysis.get(PREPARATION).prepared.variables}
 
 
-def _scores(analysis: Analysis, matrix: Matrix) -> Columns:
-    # Transposed, each component is contiguous, and Arrow takes it without a copy.
-    return _components(analysis.get(FIT).weights.T @ matrix.T)
-
-
-def _components(vectors: Matrix) -> Columns:
-    return {f"PC{number}": vector for number, vector in enumerate(vectors, 1)}
+def _scores(analysis: Analysis, matrix: Matrix) -> Components:
+    weights = analysis.get(FIT).weights
+    return weights.shape[1], lambda some: matrix[some] @ weights

@@ -9,6 +9,7 @@ from analysis.limits import Limits
 from analysis.options import Options
 from analysis.progress import unwatched
 from analysis.table import Source
+from service.allocator import trim
 from service.stage import Analysis, Stage
 
 T = TypeVar("T")
@@ -28,6 +29,7 @@ class LocalAnalysis(Analysis):
         if key not in self._results:
             start, counted = time.perf_counter(), sum(self.seconds.values())
             self._results[key] = stage.compute(self, unwatched)
+            trim()
             own = time.perf_counter() - start - (sum(self.seconds.values()) - counted)
             self.seconds[stage.name] = self.seconds.get(stage.name, 0) + own
         return cast(T, self._results[key])

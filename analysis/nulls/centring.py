@@ -6,7 +6,8 @@ import numpy as np
 
 from analysis.algebra import squared_norms
 from analysis.arrays import Floats, Mask, Matrix, Vector
-from analysis.nulls.columns import Columns, pieces, root_ratio
+from analysis.blocks import blocks
+from analysis.nulls.columns import Columns, root_ratio
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def _all_seen(count: int) -> Mask:
 def _mean_products(squares: Vector, seen: Mask) -> Matrix:
     """The expected products of independent variables with these sums of squares, once rows are centred."""
     variances, products = squares / seen.sum(axis=1), np.diag(squares)
-    for rows in pieces(seen.shape[1], len(seen)):
+    for rows in blocks(seen.shape[1], len(seen)):
         part = seen[:, rows].astype(float)
         shares = 1 / np.maximum(part.sum(axis=0), 1)
         half = (part * shares * (variances @ part * shares / 2 - variances[:, None])) @ part.T
@@ -92,7 +93,7 @@ def _squares_before(values: Floats, units: Vector, seen: Mask) -> Vector:
     variances = np.maximum(centred / counts, floor := 1e-6 * centred.mean() / n)
     for _ in range(25):
         residual, freedom = centred.copy(), counts.copy()
-        for rows in pieces(n, p, 2**20):
+        for rows in blocks(n, p, 2**20):
             part = seen.astype(float) if seen.shape[1] == 1 else seen[:, rows].astype(float)
             precisions = 1 / variances @ part
             doubts = 1 / np.where(precisions > 0, precisions, np.inf)

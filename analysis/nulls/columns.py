@@ -7,13 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from analysis.arrays import Floats, Indices, Mask
-
-CACHED_CELLS = 2**17  # work is cut into pieces of about this size, which stay in the processor's cache
-
-
-def pieces(count: int, cells_each: int, cells: int = CACHED_CELLS) -> Iterator[slice]:
-    step = max(1, cells // cells_each)
-    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+from analysis.blocks import blocks
 
 
 @dataclass(frozen=True)
@@ -43,7 +37,7 @@ class Columns:
         """One shuffle, a few variables at a time: their observed values end to end, in their new order."""
         p, n = self.values.shape
         orders = np.empty((0, n), dtype=np.intp)
-        for some in pieces(p, n):
+        for some in blocks(p, n):
             source = self.source[some] - self.source[some.start]
             carried = int(some.start > 0 and self.source[some.start] == self.source[some.start - 1])
             previous, orders = orders, np.empty((source[-1] + 1, n), dtype=np.intp)
@@ -75,25 +69,52 @@ class Columns:
         source_lengths = np.empty(self.sources, dtype=np.intp)
         source_lengths[self.source] = lengths
         filled = None if self.observed is None else np.arange(n) < lengths[:, None]
+        # Where each cell's value stands among the observed ones, of which a rotation holds n.
+        places = None if self.observed is None else self.observed.cumsum(axis=1) - self.observed
+        places = None if places is None else (places + n * np.arange(p)[:, None]).ravel()
         ring = np.zeros(2 * lengths.sum() + n, self.dtype)  # each variable's observed values, twice over
         rotations = sliding_window_view(ring, n)
-        for sharing in pieces(count, 1, min(int(np.median(lengths)) // max(12, uses), 34)):
+        for sharing in blocks(count, 1, _sharing(lengths, uses)):
             for some, values in self.shuffled(rng):
                 twice = ring[starts[some.start] :][: 2 * len(values)]
                 if filled is None:
                     twice.reshape(-1, 2, n)[:] = values.reshape(-1, 1, n)
                 else:
                     twice[:] = np.tile(placed(values, filled[some]), 2)[np.tile(filled[some], 2)]
-            for batch in pieces(sharing.stop - sharing.start, p * n):
+            for batch in blocks(sharing.stop - sharing.start, p * n):
                 shifts = rng.integers(source_lengths, size=(batch.stop - batch.start, self.sources))
                 tables = rotations[starts + shifts[:, self.source]]
-                if self.observed is not None:
-                    for table in tables:
-                        values = table[filled]
-                        table[:] = 0
-                        table[self.observed] = values
+                if places is not None:
+                    tables = tables.reshape(len(tables), -1).take(places, axis=1).reshape(tables.shape)
+                    tables *= self.observed
                 yield tables
                 del tables  # or two would be held while the next is made
+
+    def tables_in_place(self, rng: np.random.Generator, count: int) -> Iterator[Floats]:
+        """The same one at a time, in a third of the memory: each table is the last one, rotated again."""
+        p, n = self.values.shape
+        lengths = np.full(p, n) if self.observed is None else np.count_nonzero(self.observed, axis=1)
+        table = np.empty((p, n), self.dtype)
+        for sharing in blocks(count, 1, _sharing(lengths)):
+            self.shuffle_into(table, rng)
+            yield table[None]
+            for _ in range(sharing.start + 1, sharing.stop):
+                shifts = (rng.random(self.sources)[self.source] * lengths).astype(np.intp)
+                for at, shift in enumerate(shifts.tolist()):
+                    row, cells = table[at], slice(None) if self.observed is None else self.observed[at]
+                    values = row[cells]
+                    row[cells] = np.concatenate((values[shift:], values[:shift]))
+                yield table[None]
+
+    def shuffle_into(self, table: Floats, rng: np.random.Generator) -> None:
+        for some, values in self.shuffled(rng):
+            seen = self.observed
+            table[some] = values.reshape(table[some].shape) if seen is None else placed(values, seen[some])
+
+
+def _sharing(lengths: Indices, uses: int = 1) -> int:
+    """How many tables one shuffle may serve."""
+    return min(int(np.median(lengths)) // max(12, uses), 34)
 
 
 def placed(values: Floats, observed: Mask) -> Floats:

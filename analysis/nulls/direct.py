@@ -8,6 +8,8 @@ from analysis.arrays import Floats
 from analysis.nulls.centring import Centring
 from analysis.nulls.columns import Columns
 
+_LARGE, _LONG = 250_000, 300  # cells, rows
+
 
 class Direct:
     trusted = True
@@ -16,11 +18,14 @@ class Direct:
         self.columns, self.centring = columns, centring
         size = min(columns.values.shape)
         nanoseconds = columns.values.size * (3 + size / 80) + size**3 / 20  # of a draw, roughly
-        self.round_draws = int(np.clip(min(1e9 / nanoseconds, 2**22 / size**2), 1, 100))
-        self.round_bytes = 3 * columns.nbytes + size**2 * columns.dtype.itemsize
+        self.round_draws = int(np.clip(1e9 / nanoseconds, 1, 100))
+        # Centring would spoil a table that is rotated again, and short columns are slow to rotate one by one.
+        self.in_place = not centring and columns.values.size > _LARGE and columns.values.shape[1] >= _LONG
+        self.round_bytes = (1 if self.in_place else 3) * columns.nbytes + size**2 * columns.dtype.itemsize
 
     def grams(self, rng: np.random.Generator, draws: int) -> Iterator[Floats]:
-        return map(self._products, self.columns.tables(rng, draws))
+        tables = self.columns.tables_in_place if self.in_place else self.columns.tables
+        return map(self._products, tables(rng, draws))
 
     def _products(self, tables: Floats) -> Floats:
         if self.centring:

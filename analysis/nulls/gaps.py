@@ -6,18 +6,16 @@ has with the gaps in place. Where that correction is too large to trust, the dir
 
 import numpy as np
 
+from analysis.algebra import summed_products
 from analysis.arrays import Floats, Indices, Mask, Matrix
-from analysis.nulls.columns import pieces
+from analysis.blocks import blocks
 
 
 def overlaps(observed: Mask) -> Matrix:
     """For each pair of rows of a mask, the number of places where both are observed."""
     short, long = observed.shape
-    total = np.zeros((short, short))
-    for some in pieces(long, short, 2**21):
-        part = observed[:, some].astype(np.float32)
-        total += part @ part.T
-    return total
+    parts = (observed[:, some].T.astype(float) for some in blocks(long, short))
+    return np.asarray(summed_products(parts) if long else np.zeros((short, short)), float)
 
 
 def order_by_pattern(observed: Mask, shared: Matrix) -> Indices:

@@ -5,10 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from analysis.arrays import Floats, Matrix
+from analysis.arrays import Floats
 from analysis.nulls import tall, wide
 from analysis.nulls.centring import Centring, undo_centring
-from analysis.nulls.columns import Columns, placed
+from analysis.nulls.columns import Columns
 from analysis.nulls.direct import Direct
 from analysis.prepared import Prepared
 
@@ -32,13 +32,12 @@ def choose_route(prepared: Prepared) -> Route:
     return route if route and route.trusted else Direct(columns, centring)
 
 
-def shuffled_tables(prepared: Prepared, rng: np.random.Generator, count: int) -> Iterator[Matrix]:
+def shuffled_tables(prepared: Prepared, rng: np.random.Generator, count: int) -> Iterator[Floats]:
     """Whole tables under the null, for other statistics than eigenvalues. Each overwrites the last."""
     columns, centring = _columns(prepared)
-    table, seen = np.empty(columns.values.shape), columns.observed
+    table = np.empty(columns.values.shape, columns.dtype)
     for _ in range(count):
-        for some, values in columns.shuffled(rng):
-            table[some] = values.reshape(table[some].shape) if seen is None else placed(values, seen[some])
+        columns.shuffle_into(table, rng)
         if centring:
             centring.apply(table[None])
         yield table.T

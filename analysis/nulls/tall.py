@@ -10,8 +10,9 @@ import numpy as np
 from scipy import fft
 
 from analysis.arrays import Floats, Mask
+from analysis.blocks import blocks
 from analysis.nulls.centring import Centring
-from analysis.nulls.columns import Columns, pieces, placed, root_ratio
+from analysis.nulls.columns import Columns, placed, root_ratio
 from analysis.nulls.gaps import order_by_pattern, overlaps, trustworthy
 
 
@@ -41,7 +42,7 @@ class Tall:
 
     def grams(self, rng: np.random.Generator, draws: int) -> Iterator[Floats]:
         p, strips = len(self.columns.source), self._lower_strips(rng, draws)
-        for batch in pieces(draws, p**2):
+        for batch in blocks(draws, p**2):
             grams = np.empty((batch.stop - batch.start, p, p), self.columns.dtype)
             for some, strip in strips:
                 grams[:, some, : some.stop], grams[:, : some.stop, some] = strip[batch], strip[batch].mT
@@ -57,7 +58,7 @@ class Tall:
         fixed = leftover @ leftover.T
         strips: list[tuple[slice, Floats]] = []
         # The longest first, so that their working arrays come while little else is held.
-        for some in reversed(list(pieces(p, 1, min(p // 6 + 1, max(8, 2**20 // (p * self.length)))))):
+        for some in reversed(list(blocks(p, 1, min(p // 6 + 1, max(8, 2**18 // (p * self.length)))))):
             upto = slice(some.stop)
             cross = fft.irfft(spectra[:, some].conj() @ spectra[:, upto].mT, self.length, axis=0)
             pairs = cross[0].size
@@ -81,8 +82,8 @@ class Tall:
         leftover = np.empty((p, n - whole), dtype)
         for some, values in self.columns.shuffled(rng):
             table = values.reshape(-1, n) if self.layout is None else placed(values, self.layout[some])
-            blocks = table[:, :whole].reshape(-1, self.length, self.blocks)
-            spectra[:, some] = fft.rfft(blocks, axis=1).swapaxes(0, 1)
+            cut = table[:, :whole].reshape(-1, self.length, self.blocks)
+            spectra[:, some] = fft.rfft(cut, axis=1).swapaxes(0, 1)
             leftover[some] = table[:, whole:]
         return spectra, leftover
 
@@ -103,8 +104,8 @@ class Tall:
 
 
 def _round_draws(n: int, p: int) -> int:
-    """As many as the rows have lags for, and whose products take an eighth of the table's memory or 25 MB."""
-    return min(300 if n >= 50_000 else 100, n // 32, max(12_500_000, n * p // 2) // p**2)
+    """As many as the rows have lags for, and whose products take a third of the table's memory or 6 MB."""
+    return min(300 if n >= 50_000 else 100, n // 32, max(3_000_000, 4 * n * p // 3) // p**2)
 
 
 def _block_length(n: int, least: int) -> int:

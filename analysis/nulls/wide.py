@@ -10,8 +10,9 @@ import numpy as np
 
 from analysis.algebra import squared_norms
 from analysis.arrays import Floats, Indices, Mask, Matrix
+from analysis.blocks import blocks
 from analysis.nulls.centring import Centring
-from analysis.nulls.columns import Columns, pieces, root_ratio
+from analysis.nulls.columns import Columns, root_ratio
 from analysis.nulls.gaps import order_by_pattern, overlaps, trustworthy
 
 
@@ -49,7 +50,7 @@ class Wide:
         n = self.columns.values.shape[1]
         grams = np.zeros((draws, n, n), self.columns.dtype)
         sums = np.zeros((2, draws, n))
-        shares = list(pieces(draws, 1, self.sharing))
+        shares = list(blocks(draws, 1, self.sharing))
         for index, variables in enumerate(self.groups):
             orders = _orders(rng, self.lacking[index], draws)
             batches = self.columns.part(variables).tables(rng, len(shares), self.sharing)
@@ -114,7 +115,7 @@ def _orders(rng: np.random.Generator, lacking: Mask, draws: int) -> Indices:
 
 
 def _add_reordered(gram: Floats, orders: Indices, totals: Floats) -> None:
-    for some in pieces(len(orders), gram.size):
+    for some in blocks(len(orders), gram.size):
         order = orders[some]
         by_column = gram.take(order, axis=1).reshape(-1, len(gram))  # each row, once for each draw
         totals[some] += by_column.take(order * len(order) + np.arange(len(order))[:, None], axis=0)
@@ -148,6 +149,6 @@ def _scale_and_sum(table: Floats, variables: Indices, centring: Centring) -> Flo
 
 def _shared_weight(centring: Centring) -> tuple[Floats, Matrix]:
     """How many numeric cells each row has, and Σ w² over those that two rows both have."""
-    parts = [(centring.seen[some], centring.weights[some] ** 2) for some in pieces(*centring.seen.shape)]
+    parts = [(centring.seen[some], centring.weights[some] ** 2) for some in blocks(*centring.seen.shape)]
     shared = np.asarray(sum(_moment(seen.astype(float), square, square) for seen, square in parts))
     return np.maximum(centring.seen.sum(axis=0, dtype=float), 1), shared

@@ -35,7 +35,7 @@ def associate(
     table: Table, recipe: Recipe, prepared: Prepared, fit: Fit, kept: int, *, progress: Progress = unwatched
 ) -> Associations:
     """Test metadata and target against the kept components, and at least the leading ten."""
-    scores = np.asfortranarray(fit.scores(prepared.matrix, max(kept, LEADING)))
+    scores = (fit.weights[:, : max(kept, LEADING)].T @ prepared.matrix.T).T  # each component contiguous
     names = with_role(resolve_roles(table, recipe), "metadata", "target")
     found: dict[str, tuple[Vector, Vector, Vector]] = {}
     for done, name in enumerate(names[:MOST_COLUMNS]):

@@ -7,12 +7,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from analysis.arrays import Indices, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.notices import Notice, Remedy, TableError
 from analysis.observations.grouping import Categorical
 from analysis.observations.selection import Contrast, group_contrasts
 from analysis.pca import Fit
 from analysis.prepared import Prepared
-from analysis.preparing.blocks import blocks, sample_rows
+from analysis.preparing.blocks import sample_rows
 from analysis.progress import Progress, unwatched
 
 Method = Literal["kmeans", "ward"]
@@ -148,15 +149,17 @@ def _cut(tree: Matrix, count: int) -> Indices:
 
 
 def _silhouettes(points: Matrix, partitions: list[Indices], seed: int) -> Vector:
-    """Mean silhouettes, from one matrix of distances."""
+    """Mean silhouettes, from one pass over the distances."""
     from scipy.spatial.distance import cdist
 
     rows = sample_rows(len(points), SILHOUETTE_ROWS, seed)
-    distances, each = cdist(points[rows], points[rows]), np.arange(len(rows))
+    sample, each = points[rows], np.arange(len(rows))
+    groups = [np.unique(part[rows], return_inverse=True, return_counts=True)[1:] for part in partitions]
+    members = np.hstack([np.eye(len(sizes))[labels] for labels, sizes in groups])
+    totals = np.vstack([cdist(sample[some], sample) @ members for some in blocks(len(rows), len(rows))])
     means = []
-    for partition in partitions:
-        _, labels, sizes = np.unique(partition[rows], return_inverse=True, return_counts=True)
-        sums = distances @ np.eye(len(sizes))[labels]
+    for labels, sizes in groups:
+        sums, totals = np.hsplit(totals, [len(sizes)])
         own = sums[each, labels] / np.maximum(sizes[labels] - 1, 1)
         sums[each, labels] = np.inf
         other = (sums / sizes).min(axis=1)

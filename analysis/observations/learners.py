@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from analysis.arrays import Matrix, Vector
+from analysis.blocks import blocks
 from analysis.notices import counted
 
 Family = Literal["baseline", "linear", "forest"]
@@ -33,8 +34,9 @@ class Learner:
             guess = np.bincount(target.astype(np.intp)).argmax() if self.classifies else target.mean()
             return np.full(len(new), guess, dtype=float)
         inputs, new = inputs[:, : self.components], new[:, : self.components]
-        model = self._linear() if self.family == "linear" else self._forest(inputs, trees, seed)
-        return np.asarray(model.fit(inputs, target).predict(new), dtype=float)
+        if self.family == "forest":
+            return self._forest(inputs, target, new, trees, seed)
+        return np.asarray(self._linear().fit(inputs, target).predict(new), dtype=float)
 
     def _linear(self) -> Any:
         from sklearn.linear_model import LogisticRegression, RidgeCV
@@ -45,13 +47,29 @@ class Learner:
             else RidgeCV(np.logspace(-3, 6, 19))
         )
 
-    def _forest(self, inputs: Matrix, trees: int, seed: int) -> Any:
-        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+    def _forest(self, inputs: Matrix, target: Vector, new: Matrix, trees: int, seed: int) -> Vector:
+        """Tree by tree: scikit-learn's own forest spends most of its time on copying and checking them."""
+        from sklearn import config_context
+        from sklearn.tree import DecisionTreeRegressor
 
         n, p = inputs.shape
-        settings = {"n_estimators": trees, "max_samples": min(n, ROWS_PER_TREE), "random_state": seed}
         if self.classifies:
-            return RandomForestClassifier(**settings)
-        # A third of the inputs at each split is usual, and too slow when they are many.
-        tried = max(round(p**0.5), min(round(p / 3), 15))
-        return RandomForestRegressor(min_samples_leaf=5 if n > 100 else 2, max_features=tried, **settings)
+            # On indicators of the classes, squared error is Gini's impurity.
+            classes, codes = np.unique(target, return_inverse=True)
+            outputs, leaf, tried = np.eye(len(classes))[codes], 1, int(p**0.5)
+        else:
+            # A third of the inputs at each split is usual, and too slow when they are many.
+            tried = max(round(p**0.5), min(round(p / 3), 15))
+            outputs, leaf = target[:, None], 5 if n > 100 else 2
+        rng = np.random.RandomState(np.random.MT19937(seed))
+        tree = DecisionTreeRegressor(min_samples_leaf=leaf, max_features=tried, random_state=rng)
+        unknown, votes = np.ascontiguousarray(new, np.float32), np.zeros((len(new), outputs.shape[1]))
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            for _ in range(trees):
+                rows, times = np.unique(rng.randint(n, size=min(n, ROWS_PER_TREE)), return_counts=True)
+                known = np.empty((len(rows), p), np.float32, order="F")
+                for some in blocks(p, len(rows)):
+                    known.T[some] = inputs.T[some].take(rows, axis=1)
+                tree.fit(known, outputs[rows], sample_weight=times.astype(float), check_input=False)
+                votes += tree.predict(unknown, check_input=False).reshape(votes.shape)
+        return np.asarray(classes[votes.argmax(axis=1)] if self.classifies else votes[:, 0] / trees)

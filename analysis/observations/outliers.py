@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.algebra import SCALING_POWER, squared_norms
+from analysis.algebra import SCALING_POWER
 from analysis.arrays import Mask, Matrix, Vector
 from analysis.observations import tails
 from analysis.observations.tails import Tail
-from analysis.pca import Fit, fit_pca
+from analysis.pca import Fit, column_variances
 from analysis.prepared import Prepared
-from analysis.preparing.blocks import blocks, gather
 from analysis.progress import Progress, unwatched
+from analysis.reweighting import refit
 
 # With this many rows per variable, new rows behave as the textbook says.
 TALL = 20
@@ -84,20 +84,9 @@ def _leaves_something(fit: Fit, kept: int) -> bool:
 
 
 def _judge(matrix: Matrix, fit: Fit, kept: int, t2_tail: Tail, q_tail: Tail | None) -> Outliers:
-    t2, q = _distances(matrix, fit, kept)
+    t2, q = fit.distances(matrix, kept)
     off_plane = Distance(q, q_tail.p_values(q), q_tail) if q_tail else None
     return Outliers(kept, Distance(t2, t2_tail.p_values(t2), t2_tail), off_plane)
-
-
-def _distances(matrix: Matrix, fit: Fit, kept: int) -> tuple[Vector, Vector]:
-    weights = np.ascontiguousarray(fit.weights[:, :kept])
-    t2, q = np.empty(len(matrix)), np.empty(len(matrix))
-    for block in blocks(*matrix.shape):
-        scores = matrix[block] @ weights
-        residuals = matrix[block].T - weights @ scores.T
-        t2[block] = np.square(scores) @ (1 / fit.eigenvalues[:kept])
-        q[block] = squared_norms(residuals)
-    return t2, q
 
 
 def _fitted_q(matrix: Matrix, fit: Fit, kept: int) -> Tail | None:
@@ -124,17 +113,19 @@ def _held_out(prepared: Prepared, kept: int, seed: int, progress: Progress) -> t
     size = min(-(-min(n, HELD_OUT_ROWS) // refits), -(-n // 15))
     order = np.random.default_rng(seed).permutation(n)[: refits * size]
     power = np.where(prepared.dummies, 0, SCALING_POWER[prepared.scale])
-    squares, results = squared_norms(matrix), []
+    whole, results = column_variances(matrix), []
+
+    def rescaling(variances: Vector, columns: slice) -> Vector:
+        ratio = variances / whole[columns]
+        # A column that became constant would have been set aside.
+        return np.where(ratio > 1e-12, np.maximum(ratio, 1e-12) ** (-power[columns] / 2), 0)
+
     for done, held in enumerate(np.array_split(order, refits)):
         progress(done / refits)
-        rest = gather(matrix, np.delete(np.arange(n), held), np.arange(p))
-        means = rest.mean(axis=0)
-        rest -= means
-        ratio = squared_norms(rest) / (len(rest) - 1) / (squares / (n - 1))
-        # A column that became constant would have been set aside.
-        factors = np.where(ratio > 1e-12, np.maximum(ratio, 1e-12) ** (-power / 2), 0)
-        if factors.any():
-            rest *= factors
-            results.append(_distances((matrix[held] - means) * factors, fit_pca(rest), kept))
+        rest = refit(matrix, np.delete(np.arange(n), held), kept, rescaling)
+        if rest.factors.any():
+            count = np.count_nonzero(rest.eigenvalues > 1e-14 * rest.eigenvalues[0])
+            fit = Fit(rest.eigenvalues[:count], np.asarray(rest.weights[:, :count], float), rest.variances)
+            results.append(fit.distances((matrix[held] - rest.means) * rest.factors, kept))
     t2, q = np.concatenate(results, axis=1)
     return t2, q

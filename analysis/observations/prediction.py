@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from analysis.algebra import dimensions
+from analysis.algebra import dimensions, squared_norms
 from analysis.arrays import Indices, Matrix, Vector
 from analysis.limits import Limits
 from analysis.notices import Notice, TableError, counted
@@ -13,13 +13,13 @@ from analysis.observations.grouping import Categorical, grouping
 from analysis.observations.learners import Family, Learner
 from analysis.options.recipe import Recipe
 from analysis.parallel import parallel_map
-from analysis.pca import fit_pca
 from analysis.prepared import Prepared
 from analysis.preparing.blocks import sample_rows
 from analysis.preparing.categories import resolve_merges
 from analysis.preparing.fitting import fit_recipe
 from analysis.preparing.roles import resolve_roles, with_role
 from analysis.progress import Progress, unwatched
+from analysis.reweighting import refit
 from analysis.table import Table
 
 FOLDS = 5
@@ -147,6 +147,7 @@ def validate(
         for at, guess in enumerate(runs):
             guesses[at, held] = guess
             progress((fold + (at + 1) / len(learners)) / FOLDS)
+        del split, runs  # or two folds would be held while the next is prepared
 
     losses = (guesses != truth) * 1.0 if classifies else np.square(guesses - truth) / truth.var()
     spread = None if classifies else float(truth.std() * target.unit)
@@ -243,14 +244,20 @@ def _split(
     roles, merges = resolve_roles(table, recipe), resolve_merges(table, recipe)
     prepared, model = fit_recipe(table, recipe, roles, merges, rows, [], limits)
     known, unknown = prepared.matrix, model.apply(new, new_rows).matrix
-    weights = fit_pca(known).weights[:, :components] if components else np.empty((known.shape[1], 0))
-    scores = _standardised(known @ weights, unknown @ weights)
+    scores = known[:, :0], unknown[:, :0]
+    if components:
+        found = refit(known, np.arange(len(known)), min(components, len(known) - 1))
+        weights = found.weights[:, found.eigenvalues > 1e-14 * found.eigenvalues[0]]
+        scores = _standardised(known @ weights, unknown @ weights)
     return _Split(target.values[prepared.rows], _standardised(known, unknown), scores)
 
 
 def _standardised(known: Matrix, new: Matrix) -> tuple[Matrix, Matrix]:
-    spreads = known.std(axis=0)
-    return known / spreads, new / spreads
+    """In place. The known columns are centred."""
+    spreads = np.sqrt(squared_norms(known) / len(known))
+    known /= spreads
+    new /= spreads
+    return known, new
 
 
 def _performance(learner: Learner, losses: Vector, spread: float | None) -> Performance:

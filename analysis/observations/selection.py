@@ -7,8 +7,8 @@ import numpy as np
 
 from analysis.algebra import squared_norms
 from analysis.arrays import Indices, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.pca import Fit
-from analysis.preparing.blocks import blocks
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,12 @@
 """Work on large column-major matrices without whole temporary copies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from analysis.arrays import Indices, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.table import Table
-
-BLOCK_CELLS = 1 << 18
-
-
-def blocks(count: int, cells_each: int) -> Iterator[slice]:
-    """Cut `count` rows or columns into runs that fit the processor's cache."""
-    step = max(1, BLOCK_CELLS // max(1, cells_each))
-    return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
 def gather(matrix: Matrix, rows: Indices, columns: Indices) -> Matrix:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Mask, Matrix, Vector
-from analysis.preparing.blocks import blocks, gather, sample_rows
+from analysis.blocks import blocks
+from analysis.preparing.blocks import gather, sample_rows
 from analysis.progress import Progress
 
 RANKS = (1, 2, 3, 4, 6, 9, 13, 20)

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.arrays import Indices, Mask, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.limits import Limits
 from analysis.notices import Notice, Remedy, TableError, counted
 from analysis.options.recipe import Recipe, Role
 from analysis.prepared import Prepared
-from analysis.preparing.blocks import blocks, extremes, gather, gather_named, sorted_quantile
+from analysis.preparing.blocks import extremes, gather, gather_named, sorted_quantile
 from analysis.preparing.categories import Encoding, Merges, categories, fit_encoding, recoded
 from analysis.preparing.filling import Imputer, fit_imputer
 from analysis.preparing.model import Model, with_dummies, with_dummy_gaps

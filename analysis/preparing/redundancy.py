@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Indices, Mask, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.prepared import Prepared
-from analysis.preparing.blocks import blocks, gather, gather_named, sample_rows
+from analysis.preparing.blocks import gather, gather_named, sample_rows
 from analysis.preparing.totals import EXACT, find_totals, support
 from analysis.table import Table
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Indices, Mask, Vector
-from analysis.preparing.blocks import blocks, sorted_quantile
+from analysis.blocks import blocks
+from analysis.preparing.blocks import sorted_quantile
 from analysis.preparing.categories import categories, level_counts
 from analysis.table import Table
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from analysis.algebra import correlations, inverse_root, squared_norms
 from analysis.arrays import Indices, Mask, Matrix, Vector
-from analysis.preparing.blocks import blocks, extremes, gather, observed_means
+from analysis.blocks import blocks
+from analysis.preparing.blocks import extremes, gather, observed_means
 from analysis.preparing.roles import quoted
 
 RESIDUAL = 0.03  # the share of a total's variance that its parts may leave unexplained

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Indices, Mask, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.notices import Notice, Remedy, TableError, counted
 from analysis.options.recipe import TransformKind
-from analysis.preparing.blocks import blocks, extremes, is_whole, observed_means
+from analysis.preparing.blocks import extremes, is_whole, observed_means
 from analysis.preparing.roles import quoted
 
 # These look along the row, so they need every column that they were fitted with.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analysis.arrays import Indices, Mask, Matrix, Vector
-from analysis.preparing.blocks import blocks
+from analysis.blocks import blocks
 
 MOST = 3  # more than these are a group, or a long tail
 FEWEST_ROWS = 6

@@ -1,30 +1,65 @@
 """The two rules that keep the number of components at the lowest point of a curve."""
 
-import numpy as np
+from collections.abc import Iterator
 
-from analysis.algebra import axes, condensed, dimensions, eigenpairs, runs, squared_norms
-from analysis.arrays import Matrix, Vector
+import numpy as np
+from scipy.linalg.blas import dger
+
+from analysis.algebra import (
+    condensed,
+    dimensions,
+    inverse_root,
+    runs,
+    spectrum,
+    squared_norms,
+    summed_products,
+)
+from analysis.arrays import Floats, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.pca import Fit
 from analysis.prepared import Prepared
 from analysis.progress import Progress
+from analysis.reweighting import refit
 
 _FOLDS = 7
+_FIRST_REACH = 40  # components
+
+
+def _settled(curve: list[float] | Vector) -> bool:
+    """Whether a curve has gone far enough past its lowest point."""
+    return bool(len(curve) > 2 * np.argmin(curve) + 20)
 
 
 def partial_correlations(fit: Fit, progress: Progress) -> Vector:
     """Velicer's mean squared partial correlation after 0, 1, ... components of the correlation matrix."""
+    p, components = fit.weights.shape
+
     # Under any scaling the full loadings L give R = LL', so the table is not needed again.
-    loadings = fit.loadings(len(fit.eigenvalues))
-    loadings = loadings @ eigenpairs(loadings.T @ loadings)[1]
-    p, components = loadings.shape
+    def loadings() -> Iterator[Matrix]:
+        for some in blocks(p, components):
+            yield fit.weights[some] * np.sqrt(fit.eigenvalues / fit.variances[some, None])
+
+    def partial(removed: Matrix, variances: list[float]) -> Iterator[Matrix]:
+        for rest in loadings():
+            rest -= rest @ removed @ removed.T
+            left = squared_norms(rest.T)
+            variances.append(left.min())
+            rest *= inverse_root(left)[:, None]
+            yield rest
+
     curve: list[float] = []
-    for removed in range(max(components - 1, 1)):
-        progress(removed / components)
-        variances = squared_norms(loadings[:, removed:].T)
-        if variances.min() < 1e-12 or (curve and removed > 2 * np.argmin(curve) + 20):
+    leading = np.empty((components, 0))
+    for count in range(max(components - 1, 1)):
+        progress(count / components)
+        if count > leading.shape[1]:
+            leading = spectrum(summed_products(loadings()), max(_FIRST_REACH, 4 * count))[1]
+        variances: list[float] = []
+        squares = squared_norms(summed_products(partial(leading[:, :count], variances))).sum()
+        if min(variances) < 1e-12:
             break
-        rest = loadings[:, removed:] / np.sqrt(variances)[:, None]
-        curve.append((np.sum((rest.T @ rest) ** 2) - p) / (p * (p - 1)))
+        curve.append((squares - p) / (p * (p - 1)))
+        if _settled(curve):
+            break
     return np.array(curve)
 
 
@@ -33,43 +68,37 @@ def prediction_errors(prepared: Prepared, components: int, seed: int, progress: 
 
     A cell has no part in its own prediction, so the error rises once components fit noise.
     """
-    matrix = prepared.tested
+    matrix, groups = prepared.tested, runs(prepared.source_of)
     n = len(matrix)
-    folds = np.array_split(np.random.default_rng(seed).permutation(n), min(n, _FOLDS))
-    sizes = np.array([len(fold) for fold in folds])
-    means, scatters = np.empty((len(folds), matrix.shape[1])), []
-    for index, fold in enumerate(folds):
-        progress(0)
-        rows = matrix[np.sort(fold)]
-        means[index] = rows.mean(axis=0)
-        rows -= means[index]
-        scatters.append(condensed(rows))
-
-    most = min(components, dimensions(prepared) - 1, n - sizes.max() - 1)
-    errors = np.zeros(most + 1)
-    for held in range(len(folds)):
-        progress(held / len(folds))
-        others = np.arange(len(folds)) != held
-        offsets = (means - np.average(means, axis=0, weights=sizes * others)) * np.sqrt(sizes)[:, None]
-        weights = axes(np.vstack([*scatters[:held], *scatters[held + 1 :], offsets[others]]), most)[1]
-        errors += _held_out_errors(
-            np.vstack([scatters[held], offsets[held]]), weights, runs(prepared.source_of)
-        )
-    return np.asarray(errors / errors[0])
+    folds = [
+        np.sort(fold) for fold in np.array_split(np.random.default_rng(seed).permutation(n), min(n, _FOLDS))
+    ]
+    most = min(components, dimensions(prepared) - 1, n - len(folds[0]) - 1)
+    reach = min(most, _FIRST_REACH)
+    while True:
+        errors = np.zeros(reach + 1)
+        for done, held in enumerate(folds):
+            progress(done / len(folds))
+            rest = refit(matrix, np.delete(np.arange(n), held), reach)
+            errors += _held_out_errors(condensed(matrix[held] - rest.means), rest.weights, groups)
+            del rest
+        if reach == most or _settled(errors):
+            return np.asarray(errors / errors[0])
+        reach = min(most, 4 * reach)
 
 
-def _held_out_errors(rows: Matrix, weights: Matrix, blocks: list[slice]) -> Vector:
+def _held_out_errors(rows: Floats, weights: Floats, groups: list[slice]) -> Vector:
     """Least squares without a cell leaves its residual ÷ (1 − leverage); dummies go out together."""
     scores = rows @ weights
-    residuals, spare = rows.copy(), np.ones(len(weights))
+    residuals, spare = np.array(rows, order="F"), np.ones(len(weights))
     errors = [squared_norms(rows).sum()]
     for count, weight in enumerate(weights.T, start=1):
-        residuals -= np.outer(scores[:, count - 1], weight)
+        residuals = dger(-1, scores[:, count - 1], weight, a=residuals, overwrite_a=True)
         spare -= weight**2
         by_variable = squared_norms(residuals) / np.maximum(spare, 1e-9) ** 2
-        for at in blocks:
-            basis, singular, _ = np.linalg.svd(weights[at, :count], full_matrices=False)
-            extra = residuals[:, at] @ basis * (1 / np.maximum(1 - singular**2, 1e-9) - 1)
-            by_variable[at] = squared_norms(residuals[:, at] + extra @ basis.T)
+        for at in groups:
+            # The dummies' leverage is a matrix.
+            shared, basis = np.linalg.eigh(weights[at, :count] @ weights[at, :count].T)
+            by_variable[at] = squared_norms(residuals[:, at] @ basis) / np.maximum(1 - shared, 1e-9) ** 2
         errors.append(by_variable.sum())
     return np.array(errors)

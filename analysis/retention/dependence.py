@@ -4,9 +4,10 @@ import numpy as np
 
 from analysis.algebra import correlations, inverse_root, squared_norms
 from analysis.arrays import Indices
+from analysis.blocks import blocks
 from analysis.pca import Fit
 from analysis.prepared import Prepared
-from analysis.preparing.blocks import blocks, sample_rows
+from analysis.preparing.blocks import sample_rows
 
 _MOST_ROWS, _MOST_COLUMNS = 5000, 300
 _FARTHER = 4  # rows this far apart are the yardstick for neighbours
@@ -54,10 +55,7 @@ def lone_rows(prepared: Prepared, fit: Fit, count: int) -> Indices:
     n, p = prepared.matrix.shape
     if n <= p:
         return np.arange(0)
-    leverage = np.zeros(n)
-    for some in blocks(n, p):
-        leverage[some] = fit.scores(prepared.matrix[some], count) ** 2 @ (1 / fit.eigenvalues[:count])
-    return np.flatnonzero(leverage / (n - 1) > 0.5 + 2 * count / n)
+    return np.flatnonzero(fit.distances(prepared.matrix, count)[0] / (n - 1) > 0.5 + 2 * count / n)
 
 
 def lone_pairs(prepared: Prepared, among: Indices) -> list[tuple[int, int, float]]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.algebra import condensed, eigenpairs, gram, inverse_root, orthonormalise, runs
 from analysis.arrays import Floats, Indices, Matrix, Vector
+from analysis.blocks import blocks
 
 _LEAST_NOISE = 0.005  # a variable is never taken as noise-free
 _SPARE = 6  # further directions, which speed up the iteration and start the next fit
@@ -21,21 +22,24 @@ class Noise:
     blocks: tuple[tuple[slice, Vector, Matrix], ...]  # where, and the block's eigenpairs
 
     @classmethod
-    def left_by(cls, loadings: Floats, blocks: list[slice]) -> Self:
+    def left_by(cls, loadings: Floats, groups: list[slice]) -> Self:
         """What these loadings (factors × variables) leave of standardised variables."""
         pairs = [
-            (at, *eigenpairs(np.matmul(loadings[:, at].T, loadings[:, at], dtype=float))) for at in blocks
+            (at, *eigenpairs(np.matmul(loadings[:, at].T, loadings[:, at], dtype=float))) for at in groups
         ]
         return cls(
             np.maximum(1 - np.einsum("kj,kj->j", loadings, loadings).astype(float), _LEAST_NOISE),
             tuple((at, np.maximum(1 - common, _LEAST_NOISE), vectors) for at, common, vectors in pairs),
         )
 
-    def times(self, rows: Floats, power: float) -> Floats:
+    def times(self, rows: Floats, power: float, out: Floats | None = None) -> Floats:
         """Rows times a power of Ψ."""
-        product: Floats = rows * (self.variances**power).astype(rows.dtype)
+        factors = self.variances**power
+        for at, _, _ in self.blocks:
+            factors[at] = 1
+        product: Floats = np.multiply(rows, factors.astype(rows.dtype), out=out)
         for at, values, vectors in self.blocks:
-            product[:, at] = rows[:, at] @ ((vectors * values**power) @ vectors.T).astype(rows.dtype)
+            product[:, at] = product[:, at] @ ((vectors * values**power) @ vectors.T).astype(rows.dtype)
         return product
 
 
@@ -96,11 +100,12 @@ class FactorModel:
         orthonormalise(table, runs(self.source_of))
         fit = self._iterate(condensed(table), count, replace(earlier, row_weights=row_weights))
 
-        table = fit.noise.times(table, -0.5)
+        fit.noise.times(table, -0.5, out=table)
         scale = inverse_root(fit.strengths[:count])
         directions = (fit.noise.times(fit.patterns[:count], -0.5).T * scale).astype(np.float32)
         scores = table @ directions
-        table -= (directions @ scores.T).T
+        for some in blocks(table.shape[1], len(table)):
+            table[:, some] -= (directions[some] @ scores.T).T
         leverage = shares + np.square(scores, out=scores) @ (scale**2).astype(np.float32)
         return fit, table, np.maximum(1 - leverage, 0.05)
 
@@ -112,7 +117,7 @@ class FactorModel:
         fresh = self.rng.normal(size=(width - len(known), len(rows))).astype(rows.dtype) @ rows
         patterns = np.vstack([known, fresh], dtype=rows.dtype)
         updated, last = earlier.noise, earlier.strengths[:count] if earlier.count == count else np.inf
-        blocks = [at for at, _, _ in updated.blocks]
+        groups = [at for at, _, _ in updated.blocks]
         # Far below the sampling error of log Ψ. Over very many variables, the errors also average out.
         tolerance = (0.3 if p > 10 * n else 0.03) / np.sqrt(n)
         for _ in range(_MOST_STEPS):
@@ -122,7 +127,7 @@ class FactorModel:
             patterns = rotation.T.astype(rows.dtype) @ patterns
             leading = np.maximum(strengths[:count], 1)
             shrunk = np.sqrt(1 - 1 / leading, dtype=rows.dtype)
-            updated = Noise.left_by(patterns[:count] * shrunk[:, None], blocks)
+            updated = Noise.left_by(patterns[:count] * shrunk[:, None], groups)
             moved = np.sqrt(np.mean(np.log(updated.variances / noise.variances) ** 2))
             if moved < tolerance and np.allclose(leading, last, rtol=0.01):
                 break

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.special import chdtrc
 
-from analysis.algebra import correlations, eigenpairs, gram, inverse_root, runs, squared_norms
-from analysis.arrays import Indices, Matrix, Vector
+from analysis.algebra import correlations, gram, inverse_root, runs, squared_norms
+from analysis.arrays import Floats, Indices, Matrix, Vector
 from analysis.nulls import PermutationTest, shuffled_tables
 from analysis.pca import Fit
 from analysis.prepared import Prepared
@@ -96,29 +97,39 @@ def _obstacle(prepared: Prepared) -> str | None:
     return None
 
 
-def _indices(matrix: Matrix, *, invert: bool) -> tuple[dict[str, float], Vector | None]:
+def _indices(matrix: Floats, *, invert: bool) -> tuple[dict[str, float], Vector | None]:
     """The indices that are defined, and each variable's KMO."""
     n, p = matrix.shape
     # Of a wide table, the products of the rows: they have the eigenvalues of the correlation matrix.
-    products = correlations(matrix) if n >= p else gram(matrix * inverse_root(squared_norms(matrix)))
+    products = gram(matrix, inverse_root(squared_norms(matrix)))
     psi = max(float(np.vdot(products, products)) - p, 0)
     values = {"psi": psi, "phi": float(np.sqrt(psi / max(p * (p - 1), 1)))}
     if not invert:
         return values, None
-    eigenvalues, vectors = eigenpairs(products)
-    if eigenvalues[-1] < 1e-13 * eigenvalues[0]:
+    plain, size = _off_diagonal_squares(products), float(np.abs(products).sum(axis=0).max())
+    factor, failed = lapack.dpotrf(products.T, overwrite_a=True)
+    if failed or lapack.dpocon(factor, size)[0] < 1e-13:
         return values, None
-    plain, partial = (
-        squared_norms(r - np.diag(np.diag(r)))
-        for r in (products, correlations((vectors / np.sqrt(eigenvalues)).T))
-    )
+    log_determinant = min(2 * float(np.log(np.diag(factor)).sum()), 0)
+    inverse = lapack.dpotri(factor, overwrite_c=True)[0]  # its upper triangle
+    scale = inverse_root(np.diag(inverse))
+    inverse *= scale
+    inverse *= scale[:, None]
+    partial = _off_diagonal_squares(inverse) + _off_diagonal_squares(inverse.T)
     # With no correlation at all, KMO takes its limit of a half.
     plain, partial = plain + 1e-30, partial + 1e-30
-    log_determinant = min(float(np.log(eigenvalues).sum()), 0)
     values["scatter"] = float(np.exp(log_determinant))
     values["kmo"] = float(plain.sum() / (plain + partial).sum())
     values["bartlett"] = (n - 1 - (2 * p + 5) / 6) * abs(log_determinant)
     return values, plain / (plain + partial)
+
+
+def _off_diagonal_squares(r: Matrix) -> Vector:
+    """Of each column, whose diagonal entry is 1."""
+    np.fill_diagonal(r, 0)
+    squares = squared_norms(r)
+    np.fill_diagonal(r, 1)
+    return squares
 
 
 def _readings(

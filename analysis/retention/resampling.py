@@ -2,21 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from analysis.algebra import SCALING_POWER, axes, eigenpairs, inverse_root, leading, squared_norms
-from analysis.arrays import Floats, Matrix, Vector
+from analysis.algebra import SCALING_POWER, eigenpairs, inverse_root, leading, squared_norms
+from analysis.arrays import Floats, Vector
+from analysis.blocks import blocks
 from analysis.pca import Fit
 from analysis.prepared import Prepared
 from analysis.progress import Progress, unwatched
 from analysis.retention.rules import kaiser_threshold
+from analysis.reweighting import refit
 
 _MOST_LOADINGS = 20
 _FEWEST_GROUPS, _MOST_GROUPS = 100, 400
 
 # The eigenvalues, the leading weights and the variances of one resample.
-Resample = tuple[Vector, Matrix, Vector]
+Resample = tuple[Vector, Floats, Vector]
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class Bootstrap:
 
     explained_low: Vector  # for every component of the fit
     explained_high: Vector
-    loadings_low: Matrix  # variables × the leading components, 20 at most
-    loadings_high: Matrix
+    loadings_low: Floats  # variables × the leading components, 20 at most
+    loadings_high: Floats
     kaiser: int  # among the components of the fit, which may be the leading ones only
     ties: tuple[tuple[int, ...], ...]  # runs of leading components (from 0) that cannot be told apart
     resamples: int
@@ -43,7 +46,7 @@ def bootstrap(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress = u
     work = p**3 if grouped else n * p * (min(n, p) + 50)
     resamples = int(np.clip(2e9 / work, 100, 1000))
 
-    estimate = _fisher(fit.loadings(count))
+    estimate = _fisher(fit.loadings(count).astype(np.float32))  # ample for an interval
     squared_errors = np.zeros_like(estimate)
     explained = np.zeros((resamples, len(fit.eigenvalues)))
     for index in range(resamples):
@@ -52,9 +55,12 @@ def bootstrap(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress = u
         explained[index, : len(eigenvalues)] = eigenvalues / max(variances.sum(), np.finfo(float).tiny)
         found = min(count, len(eigenvalues))  # a resample of few rows has fewer components
         signs = np.copysign(1, np.einsum("jk,jk->k", weights[:, :found], fit.weights[:, :found]))
-        loadings = np.zeros_like(estimate)
-        loadings[:, :found] = weights[:, :found] * (signs * np.sqrt(eigenvalues[:found]))
-        squared_errors += (_fisher(loadings * inverse_root(variances)[:, None]) - estimate) ** 2
+        sizes, scales = signs * np.sqrt(eigenvalues[:found]), inverse_root(variances)[:, None]
+        for some in blocks(p, 4 * count):
+            loadings = np.zeros_like(estimate[some])
+            loadings[:, :found] = weights[some, :found] * sizes * scales[some]
+            squared_errors[some] += (_fisher(loadings) - estimate[some]) ** 2
+        del weights  # or two would be held while the next is drawn
 
     # Repeated rows inflate the leading eigenvalues, so the intervals are moved onto the estimate.
     low, middle, high = np.quantile(explained, [0.025, 0.5, 0.975], axis=0)
@@ -78,30 +84,30 @@ def bootstrap(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress = u
     )
 
 
-def _fisher(correlations: Matrix) -> Matrix:
+def _fisher(correlations: Floats) -> Floats:
     return np.arctanh(np.clip(correlations, -1 + 1e-6, 1 - 1e-6))
 
 
-def _rescaling(prepared: Prepared, fit: Fit, variances: Vector) -> Vector:
+def _rescaling(prepared: Prepared, fit: Fit, variances: Vector, columns: slice = slice(None)) -> Vector:
     """What scales a resample as the table was scaled; zero for a variable that it made constant."""
-    varies = variances > 1e-9 * fit.variances
-    return varies * inverse_root(variances / fit.variances) ** SCALING_POWER[prepared.scale]
+    ratios = variances / fit.variances[columns]
+    return (ratios > 1e-9) * inverse_root(ratios) ** SCALING_POWER[prepared.scale]
 
 
 def _by_rows(prepared: Prepared, fit: Fit, rng: np.random.Generator) -> Callable[[], Resample]:
     n = len(prepared.matrix)
-    # Unscaled variances can differ by more than single precision resolves.
-    matrix: Floats = np.ascontiguousarray(prepared.matrix, np.float32 if prepared.scale == "unit" else None)
 
     def draw() -> Resample:
-        drawn, times = np.unique(rng.integers(n, size=n), return_counts=True)
-        rows = matrix[drawn]
-        rows -= (times / n).astype(rows.dtype) @ rows
-        rows *= np.sqrt(times / (n - 1), dtype=rows.dtype)[:, None]
-        variances = squared_norms(rows)
-        factors = _rescaling(prepared, fit, variances)
-        rows *= factors.astype(rows.dtype)
-        return *axes(rows, len(fit.eigenvalues), _MOST_LOADINGS), variances * factors**2
+        found = refit(
+            prepared.matrix,
+            rng.integers(n, size=n),
+            min(len(fit.eigenvalues), _MOST_LOADINGS),
+            partial(_rescaling, prepared, fit),
+            eigenvalues=len(fit.eigenvalues),
+            # Unscaled variances can differ by more than single precision resolves.
+            precision=np.float32 if prepared.scale == "unit" else np.float64,
+        )
+        return found.eigenvalues, found.weights, found.variances
 
     return draw
 
@@ -133,8 +139,8 @@ def _ties(prepared: Prepared, fit: Fit, count: int) -> tuple[tuple[int, ...], ..
     n = len(prepared.matrix)
     count = min(count + 1, len(fit.eigenvalues))
     noise = np.zeros(count - 1)  # the sampling variance of the covariance of neighbouring scores
-    for start in range(0, n, 50_000):
-        scores = fit.scores(prepared.matrix[start : start + 50_000], count)
+    for some in blocks(n, count):
+        scores = fit.scores(prepared.matrix[some], count)
         noise += squared_norms(scores[:, :-1] * scores[:, 1:]) / (n - 1) ** 2
     # Between equal eigenvalues, gap² ÷ (4 × that variance) is χ² with two degrees of freedom.
     apart = np.diff(fit.eigenvalues[:count]) ** 2 > 4 * noise * 5.99

@@ -50,7 +50,7 @@ def residual_p_values(
     most = int(np.clip(1e6 / min(n, p) ** 2, 30, 400))
     draws = np.empty(0)
     for size in sorted({6, 30, most}):
-        drawn = [_largest(batch) for batch in flipped.grams(size - len(draws), rng)]
+        drawn = list(map(_largest, flipped.grams(size - len(draws), rng)))
         draws = np.append(draws, _on_edge_scale(np.concatenate(drawn), n, p))
         p_values = _upper_tail(observed, draws)
         if p_values[0] < SETTLED**2 or (size >= 30 and not SETTLED < p_values[0] < 0.6):
@@ -84,18 +84,18 @@ class _SignFlips:
             batch = min(most, count - done)
             signs = rng.integers(2, size=(batch, *self.loud.shape), dtype=np.int8) * 2 - 1
             flipped = self.loud * signs[:, :, self.blocks]
-            grams = flipped.mT @ flipped
-            if self.terms:
-                grams += self.fixed + self.spreads * self._chance_correlations(batch, rng)
-            yield grams
+            yield (self._quiet_sum(batch, rng) if self.terms else 0) + flipped.mT @ flipped
 
-    def _chance_correlations(self, batch: int, rng: np.random.Generator) -> Floats:
-        """By Bartlett's decomposition."""
+    def _quiet_sum(self, batch: int, rng: np.random.Generator) -> Floats:
+        """Over the other lines, with chance correlations drawn by Bartlett's decomposition."""
         diagonal = np.arange(self.size)
         roots = np.tril(rng.standard_normal((batch, self.size, self.size), dtype=np.float32))
         roots[:, diagonal, diagonal] = np.sqrt(rng.chisquare(self.terms - diagonal, (batch, self.size)))
-        roots /= np.linalg.norm(roots, axis=2, keepdims=True)
-        return roots @ roots.mT
+        roots /= np.sqrt(np.vecdot(roots, roots))[:, :, None]
+        sums: Floats = roots @ roots.mT
+        sums *= self.spreads
+        sums += self.fixed
+        return sums
 
 
 def _largest(stack: Floats) -> Vector:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.algebra import axes, condensed, eigenpairs, inverse_root, leading, runs, squared_norms
+from analysis.algebra import eigenpairs, inverse_root, leading, runs, squared_norms
 from analysis.arrays import Floats, Indices, Matrix, Vector
 from analysis.options.inference import MAX_ALPHA
 from analysis.progress import Progress
 from analysis.retention.factors import FactorModel, Factors
 from analysis.retention.residual_test import SETTLED, residual_p_values
+from analysis.reweighting import refit
 
 SIGNAL_FLOOR = 0.5  # in variances of one standardised variable
 _MOST_BELOW_FLOOR = 3
@@ -44,8 +45,7 @@ def run_sequence(
     last = min(n - 2, rank - 1, at_most)
     if last < 1:
         return Sequence(np.empty(0), 0)
-    directions = _component_directions(table, sizes, last)
-    variances = squared_norms(condensed(table) @ directions)
+    directions, variances = np.empty((p, 0)), np.empty(0)
 
     model = FactorModel(table, source_of, rng)
     fit = model.start()
@@ -56,6 +56,8 @@ def run_sequence(
     while True:
         count = len(p_values) + len(ahead)
         progress(count / (last + 1))
+        if len(variances) < (needed := min(last, count + max(at_least, count + 2))):
+            directions, variances = _components(table, sizes, min(last, max(_MANY, 2 * needed)))
         attempt, found = (
             _examine(model, count, fit, rank) if count < last else (model.fit(count, fit)[0], np.ones(1))
         )
@@ -142,7 +144,9 @@ def _standardised(table: Floats, source_of: Indices) -> tuple[Floats, Indices, V
     return table, source_of[keep], np.sqrt(squares)
 
 
-def _component_directions(table: Floats, sizes: Vector, count: int) -> Matrix:
-    """The principal components in the scaling analysed, as unit mixtures of standardised variables."""
-    directions = axes(condensed(table) * sizes, count)[1] * sizes[:, None]
-    return directions * inverse_root(squared_norms(directions))
+def _components(table: Floats, sizes: Vector, count: int) -> tuple[Matrix, Vector]:
+    """The components in the scaling analysed, as unit mixtures of standardised variables; their variances."""
+    directions = refit(table, np.arange(len(table)), count, lambda _, columns: sizes[columns]).weights
+    directions = directions * sizes[:, None]
+    directions *= inverse_root(squared_norms(directions))
+    return directions, squared_norms(table @ directions.astype(table.dtype))

@@ -7,13 +7,14 @@ import numpy as np
 
 from analysis.algebra import leading
 from analysis.arrays import Indices, Vector
+from analysis.blocks import blocks
 from analysis.notices import Notice, counted, listed
 from analysis.nulls import PermutationTest
 from analysis.options.inference import MAX_ALPHA
 from analysis.pca import Fit
 from analysis.prepared import Prepared
 from analysis.preparing import Preparation
-from analysis.preparing.blocks import blocks, sample_rows
+from analysis.preparing.blocks import sample_rows
 from analysis.progress import Progress, unwatched
 from analysis.retention import dependence
 from analysis.retention.residual_test import SETTLED

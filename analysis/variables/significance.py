@@ -9,13 +9,13 @@ from scipy.special import betaincc, chdtrc
 
 from analysis.algebra import runs
 from analysis.arrays import Mask, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.notices import counted
 from analysis.pca import Fit, fit_pca
 from analysis.prepared import Prepared
 from analysis.progress import Progress, unwatched
 
 _CHUNK = 32_768  # rows at a time
-_BATCH_CELLS = 250_000
 _LARGEST_DENSE = 16
 
 
@@ -41,17 +41,20 @@ def variable_tests(prepared: Prepared, fit: Fit, kept: int, progress: Progress =
     if prepared.mean_filled is not None:
         fit = fit_pca(matrix)
 
-    patterns = fit.weights * np.sqrt(fit.eigenvalues)
-    scores = matrix @ (fit.weights / np.sqrt(fit.eigenvalues))
-    robust = _noise_follows_scores(scores, fit, kept)
+    roots = np.sqrt(fit.eigenvalues)
+    # Of a tall table, all the scores would be as large as the table: they are mixed from its columns instead.
+    scores = matrix if n > p else matrix @ fit.weights / roots
+    robust = _noise_follows_scores(matrix, fit, kept)
     numeric = int(np.count_nonzero(~prepared.dummies))
-    width = max(1, _BATCH_CELLS // (min(n, _CHUNK) * kept))
-    batches = [slice(start, min(start + width, numeric)) for start in range(0, numeric, width)]
+    batches = blocks(numeric, min(n, _CHUNK) * kept)
     for at in [*batches, *runs(prepared.source_of)]:
         progress(at.start / p)
         # A numeric variable is left out alone, and a dummy with its siblings.
-        removed = patterns[at, None] if at.start < numeric else patterns[None, at]
+        patterns = fit.weights[at] * roots
+        removed = patterns[:, None] if at.start < numeric else patterns[None]
         mixtures = components_without(fit.eigenvalues, removed, kept)
+        if n > p:
+            mixtures = _each_mixed(fit.weights, mixtures / roots[:, None])
         observed = None if prepared.missing is None else ~prepared.missing[:, at].T
         p_values[at] = _regression_p_values(matrix[:, at].T, scores, mixtures, observed, robust)
 
@@ -115,6 +118,11 @@ def _by_secular_equation(eigenvalues: Vector, pattern: Vector, count: int) -> Ma
     return np.asarray(vectors.T / np.linalg.norm(vectors, axis=1))
 
 
+def _each_mixed(columns: Matrix, mixtures: Matrix) -> Matrix:
+    """columns @ mixtures, as one product rather than one for each of the stack."""
+    return np.tensordot(mixtures, columns, (1, 1)).mT
+
+
 def _regression_p_values(
     targets: Matrix, scores: Matrix, mixtures: Matrix, observed: Mask | None, robust: bool
 ) -> Vector:
@@ -128,7 +136,7 @@ def _regression_p_values(
     for start in range(0, len(scores), _CHUNK):
         rows = slice(start, start + _CHUNK)
         # The targets are centred already, and their filled cells are zero.
-        x, y = scores[rows] @ mixtures, targets[:, rows, None]
+        x, y = _each_mixed(scores[rows], mixtures), targets[:, rows, None]
         if observed is not None:
             x = (x - sums / sizes[:, None, None]) * observed[:, rows, None]
         links += x.mT @ y
@@ -147,16 +155,13 @@ def _regression_p_values(
     return np.where((counts > 0) & (freedom > 0), p_values, np.nan)
 
 
-def _noise_follows_scores(scores: Matrix, fit: Fit, kept: int) -> bool:
+def _noise_follows_scores(matrix: Matrix, fit: Fit, kept: int) -> bool:
     """Whether rows far out on the kept components are also noisier, which is what misleads an F test."""
-    n = len(scores)
-    if kept >= scores.shape[1]:
+    n = len(matrix)
+    if kept >= len(fit.eigenvalues):
         return False
-    leverage = np.einsum("ij,ij->i", scores[:, :kept], scores[:, :kept]) / (n - 1)
-    rest = scores[:, kept:]
-    noise = np.einsum("ij,ij,j->i", rest, rest, fit.eigenvalues[kept:]) / np.maximum(
-        1 - 1 / n - leverage, 0.05
-    )
+    leverage, noise = fit.distances(matrix, kept)
+    noise /= np.maximum(1 - 1 / n - leverage / (n - 1), 0.05)
     leverage, noise = leverage / leverage.mean() - 1, noise / noise.mean() - 1
     # Their mean product is the share by which the F test would understate its variance.
     return bool(np.mean(leverage * noise) > max(0.05, 2 * leverage.std() * noise.std() / np.sqrt(n)))

@@ -1,0 +1,76 @@
+"""The PCA of some rows of a matrix, centred and scaled anew, without a copy of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.algebra import LARGEST_EXACT, axes, inverse_root, spectrum, squared_norms, summed_products
+from analysis.arrays import Floats, Indices, Vector
+from analysis.blocks import blocks
+
+# From the variances of some columns, and which columns they are, to the factors that scale them.
+Rescaling = Callable[[Vector, slice], Vector]
+
+
+@dataclass(frozen=True)
+class Refit:
+    eigenvalues: Vector
+    weights: Floats  # variables × the leading components, of any sign
+    means: Vector
+    factors: Vector
+    variances: Vector  # after scaling
+
+
+def refit(
+    matrix: Floats,
+    rows: Indices,
+    count: int,
+    rescaling: Rescaling = lambda variances, _: np.ones(len(variances)),
+    *,
+    eigenvalues: int | None = None,
+    precision: type[np.floating] = np.float64,
+) -> Refit:
+    """`count` components of these rows, which may repeat; and as many eigenvalues, unless more are asked."""
+    n, p = matrix.shape
+    times = np.bincount(rows, minlength=n)
+    distinct = np.flatnonzero(times)
+    roots = np.sqrt(times[distinct] / (len(rows) - 1)).astype(precision)[:, None]
+    means = (times / len(rows)).astype(matrix.dtype) @ matrix
+    factors, variances = np.empty(p), np.empty(p)
+
+    def centred(some: slice, columns: slice) -> Floats:
+        part = matrix.T[columns].take(distinct[some], axis=1).T.astype(precision, copy=False)
+        part -= means[columns].astype(precision)
+        part *= roots[some]
+        return part
+
+    def scaled(columns: slice) -> Floats:
+        part = centred(slice(None), columns)
+        variances[columns] = squared_norms(part)
+        factors[columns] = rescaling(variances[columns], columns)
+        part *= factors[columns].astype(precision)
+        return part
+
+    values: Vector
+    weights: Floats
+    if min(len(distinct), p) > LARGEST_EXACT:
+        values, weights = axes(scaled(slice(None)), eigenvalues or count)
+    elif len(distinct) >= p:
+        products = summed_products(centred(some, slice(None)) for some in blocks(len(distinct), p))
+        variances[:] = np.diag(products)
+        factors[:] = rescaling(variances, slice(None))
+        products *= factors
+        products *= factors[:, None]
+        values, weights = spectrum(products, count)
+    else:
+        values, left = spectrum(summed_products(scaled(some).T for some in blocks(p, len(distinct))), count)
+        # Below rounding, a component does not exist.
+        real = values[:count] * (values[:count] > 10 * np.finfo(precision).eps * values[0])
+        mixtures = np.zeros((n, len(real)))
+        mixtures[distinct] = left * roots * inverse_root(real)
+        mixtures[distinct] -= np.outer(times[distinct] / len(rows), mixtures.sum(axis=0))  # which centres
+        weights = np.empty((p, len(real)), precision)
+        for some in blocks(p, n):
+            weights[some] = matrix[:, some].T @ mixtures * factors[some, None]
+    return Refit(values[: eigenvalues or count], weights[:, :count], means, factors, variances * factors**2)
