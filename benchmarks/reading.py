@@ -21,7 +21,10 @@ _TURNS = 7
 # Columns, the format of a number, and what precedes the numbers in row i.
 SHAPES: dict[str, tuple[int, str, Callable[[int], str]]] = {
     "Tall": (50, "%.6f", lambda i: ""),
+    "Tall, all digits": (50, "%.17g", lambda i: ""),
+    "Tall, as R writes it": (20, "%.15g", lambda i: f'"{i + 1}",'),
     "Wide": (20_000, "%.6f", lambda i: ""),
+    "Wide, with labels": (3_000, "%.4f", lambda i: f"S{i},"),
     "Square, all digits": (2_000, "%.17g", lambda i: f"S{i},"),
     "Narrow, with labels and groups": (8, "%.6f", lambda i: f'S{i},"Site {i % 7}, north",'),
     "Counts": (200, "%d", lambda i: f"{7 * i + 100},"),

@@ -73,7 +73,7 @@ def read_clean(
 
 def _stretches(survey: Survey, above: int, width: int) -> list[_Stretch]:
     """Long enough to repay Arrow's cost for each column, and short enough that little is held twice."""
-    length = min(max(width << 12, 1 << 20), survey.size // 12)
+    length = min(max(width << 12, 3 << 19), survey.size // 12)
     with survey.path.open("rb") as file:
         for _ in range(above):
             file.readline(LONGEST_LINE)

@@ -52,7 +52,9 @@ def guess_separator(path: Path, encoding: str) -> str:
     if lines and (declared := re.match(r'\ufeff?"?sep=(.)', lines[0], re.IGNORECASE)):
         return next((name for name, mark in SEPARATORS.items() if mark == declared[1]), "comma")
     lines = [line for line in lines if not line.startswith("#")] or lines
-    scores = {name: _score(lines, name) for name in SEPARATORS}
+    sample = "".join(lines)
+    marks = SEPARATORS | {"space": "\t" if "\t" in sample else " "}
+    scores = {name: _score(lines, name) for name, mark in marks.items() if mark in sample}
     best = max(scores, key=scores.__getitem__) if any(scores.values()) else "comma"
     return "space" if best == "tab" and _aligned_by_tabs(lines) else best
 
@@ -64,8 +66,6 @@ def _aligned_by_tabs(lines: list[str]) -> bool:
 
 
 def _score(lines: list[str], name: str) -> float:
-    if name != "space" and not any(SEPARATORS[name] in line for line in lines):
-        return 0
     try:
         # Very long lines were cut, so their widths only count as "many".
         rows = [row[:200] for row in split_lines(iter(lines), SEPARATORS[name])]

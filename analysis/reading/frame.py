@@ -38,7 +38,7 @@ def as_written(grid: Grid) -> Frame:
         names,
         grid.values,
         grid.kinds,
-        lambda columns: grid.spell(np.arange(len(grid.lines)), columns),
+        lambda columns: grid.spell(np.arange(len(grid.lines)), columns) if len(columns) else [],
         lambda columns: [
             cells.to_pylist() for cells in grid.spell(np.arange(min(len(grid.lines), 50)), columns)
         ],

@@ -26,11 +26,12 @@ from analysis.reading import (
 from analysis.reading.containers import SheetError, Unpacked, sheet_remedies, unpacked
 from analysis.reading.footer import guess_footer, guess_summaries
 from analysis.reading.frame import Frame, as_written, transposed
-from analysis.reading.grid import Grid, refuse_ragged, scan
+from analysis.reading.grid import Grid, refuse_ragged
 from analysis.reading.header import Head, Top
 from analysis.reading.levels import encode_text
 from analysis.reading.numerals import Kind, Notation
 from analysis.reading.plain import pandas_arguments
+from analysis.reading.scanning import scan
 from analysis.reading.survey import Survey
 from analysis.reading.tokens import LONGEST_LINE, SEPARATORS, Text, opened, split_lines
 from analysis.table import Guesses, Source, Table

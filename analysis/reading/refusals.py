@@ -1,7 +1,7 @@
-"""The errors for files past a limit."""
+"""The errors for files that are past a limit, or hold no data."""
 
 from analysis.limits import Limits
-from analysis.notices import TableError
+from analysis.notices import Remedy, TableError
 
 
 def too_large(limits: Limits, what: str = "The file unpacks to") -> TableError:
@@ -23,3 +23,9 @@ def check_width(columns: int, limits: Limits) -> None:
             f"The table has {columns:,} columns, far more than the {limits.max_variables:,} variables "
             "allowed by PCASCOPE_MAX_VARIABLES."
         )
+
+
+def no_rows() -> TableError:
+    return TableError(
+        "The file has a header but no rows of data.", Remedy("Read it as data", {"header_rows": 0})
+    )

@@ -11,7 +11,7 @@ import pytest
 
 from analysis.labels import Labels
 from analysis.options import Options
-from analysis.reading import clean, containers, grid, read_table, survey
+from analysis.reading import clean, containers, read_table, scanning, survey
 from service.jobs import codec
 
 
@@ -30,7 +30,7 @@ def test_large_files_keep_every_digit(shape, stray, read, analysed, said):
 
 
 def test_a_clean_file_of_many_blocks_takes_the_short_cut(read, monkeypatch):
-    monkeypatch.delattr(grid, "_read_any")
+    monkeypatch.delattr(scanning, "read_untidy")
     rows = "".join(f"{'x' * 150}{row},{row}.5,NA,-2\r\n" for row in range(60_000))
     table = read("Title\r\n\r\nname,a,b,c\r\n" + rows + "\r\n")
     np.testing.assert_array_equal(table.cells[:, 1:], [[row + 0.5, np.nan, -2] for row in range(60_000)])
@@ -63,7 +63,7 @@ def untidy(seed):
 def test_the_short_cut_agrees_with_the_general_reader_wherever_it_cuts_the_file(read, monkeypatch):
     taken = []
     monkeypatch.setattr(
-        grid, "read_clean", lambda *given: taken.append(clean.read_clean(*given)) or taken[-1]
+        scanning, "read_clean", lambda *given: taken.append(clean.read_clean(*given)) or taken[-1]
     )
     for seed in range(60):
         monkeypatch.setattr(survey, "PIECE", 2 ** (4 + seed % 5))
@@ -74,6 +74,13 @@ def test_the_short_cut_agrees_with_the_general_reader_wherever_it_cuts_the_file(
         np.testing.assert_array_equal(table.cells, expected.cells)
         assert (table.levels, table.notices) == (expected.levels, expected.notices)
     assert 10 < sum(map(bool, taken)) < 50
+
+
+@pytest.mark.parametrize("header", ["a,b,site", "400.5,410.5,site"])
+def test_a_repeated_header_among_plain_numbers_is_left_out(header, read, monkeypatch):
+    monkeypatch.setattr(clean, "SMALLEST_FILE", 0)
+    table = read((f"{header}\n" + "1.5,2.5,north\n0.25,1.5,south\n" * 300) * 2, header_rows=1)
+    np.testing.assert_array_equal(table.cells, [[1.5, 2.5, 0], [0.25, 1.5, 1]] * 600)
 
 
 def test_a_first_column_that_starts_with_gaps_is_numeric(read, monkeypatch):

@@ -1,0 +1,139 @@
+"""From text to a grid: the header is fitted to the rows, and the rows go to the reader that suits them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.limits import Limits
+from analysis.notices import Notice, listed
+from analysis.options.reading import ReadOptions
+from analysis.progress import Progress
+from analysis.reading import vocabulary
+from analysis.reading.clean import read_clean
+from analysis.reading.grid import Grid
+from analysis.reading.header import Top
+from analysis.reading.numerals import Notation, is_word
+from analysis.reading.refusals import check_width, no_rows, too_many_cells
+from analysis.reading.tokens import Block, Text
+from analysis.reading.untidy import read_untidy
+
+
+def scan(
+    text: Text, top: Top, options: ReadOptions, notation: Notation, limits: Limits, progress: Progress
+) -> tuple[Grid, list[Notice]]:
+    """Parse every row below the header. `top` starts at the header."""
+    check_width(int(top.head.widths.max()), limits)
+    header, blocks = _split_header(text.blocks(), int(top.head.lines[0]), options.header_rows or 0)
+    first = next(blocks, None)
+    if first is None:
+        raise no_rows()
+    header, width, least, short_header = _fit_header(header, top, text.separator)
+    above = int(first.lines[0]) - 1
+    lines = text.survey.line_count - above
+    fits = lines * width <= limits.max_cells
+    if lines * width > 3 * limits.max_cells:  # more than blank lines between the rows would explain
+        raise too_many_cells(limits)
+    if not fits and text.separator != " ":
+        text.survey.refuse_too_many_cells(text.separator, limits)
+    words = np.zeros(width)  # their share at the top of each column that is not numeric
+    words[: len(top.numeric)] = (is_word(top.kinds[top.body]).mean(axis=0) * ~top.numeric)[:width]
+    names = header[0][: len(top.numeric)] if header else []
+    labels = [column for column, name in enumerate(names) if vocabulary.names(vocabulary.IDENTIFIER, name)]
+    spelled = {column: words[column] > 0.5 for column in [*labels, *np.flatnonzero(words).tolist()]}
+    shape = (min(lines, limits.max_cells // width), width)
+    grid = Grid(
+        text=text,
+        header=header,
+        values=np.empty(shape, order="F"),
+        kinds=np.empty(shape, np.uint8, order="F"),
+        lines=np.arange(0),
+        columns=np.arange(width),
+        kept=dict.fromkeys([0, *spelled]),
+        short_header=short_header,
+        widest=width,
+    )
+    if not _starts_with_measurements(top, header):
+        spelled.setdefault(0, False)
+    clean = read_clean(text, above, width, notation, spelled, progress) if fits else None
+    remarks: list[int] = []
+    if clean and not (0 in spelled and _may_hold_remarks(clean.spellings[0], header)):
+        numbers = np.arange(above + 1, above + 1 + len(clean.values))
+        grid = replace(grid, values=clean.values, kinds=clean.kinds, lines=numbers, kept=clean.spellings)
+    else:
+        del clean
+        fewest = 0 if options.short_rows == "fill" else least
+        watched = _watched(chain([first], blocks), text, progress)
+        grid, remarks = read_untidy(grid, watched, notation, words > 0, (fewest, least), limits)
+    return grid, _notices(grid, remarks)
+
+
+def _watched(blocks: Iterator[Block], text: Text, progress: Progress) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        progress(block.lines[-1] / text.survey.line_count)
+
+
+def _starts_with_measurements(top: Top, header: list[list[str]]) -> bool:
+    """Then the first column names no rows, and a comment or a repeated header in it is no number."""
+    first = top.values[top.body, 0]
+    return bool((first > np.floor(first)).any() and is_word(top.kinds[: len(header), 0]).all())
+
+
+def _may_hold_remarks(first: pa.StringArray, header: list[list[str]]) -> bool:
+    repeats = (pc.equal(first, names[0]).true_count for names in header)
+    return bool(pc.starts_with(first, "#").true_count) or any(repeats)
+
+
+def _split_header(
+    blocks: Iterator[Block], first_line: int, count: int
+) -> tuple[list[list[str]], Iterator[Block]]:
+    header: list[list[str]] = []
+    for block in blocks:
+        block = block.only(block.lines >= first_line)
+        taken = min(count - len(header), len(block))
+        header += [block.row(row) for row in range(taken)]
+        if taken < len(block):
+            return header, chain([block.only(slice(taken, None))], blocks)
+    return header, blocks
+
+
+def _fit_header(header: list[list[str]], top: Top, separator: str) -> tuple[list[list[str]], int, int, bool]:
+    """The header at the table's width, that width, the cells a row needs, and whether a name was lacking."""
+    if not header:
+        return [], top.width, top.width - _ends_blank(top), False
+    if header[0][0] == "#" and len(header[0]) == top.width + 1 and separator == " ":  # as NumPy writes it
+        header[0] = header[0][1:]
+    elif header[0][0].startswith("# "):
+        header[0][0] = header[0][0][2:]
+    width = max(map(len, header))
+    # R leaves out the name above its row names.
+    short = width == top.width - 1 and not _ends_blank(top)
+    header = [[""] * short + row + [""] * (width - len(row)) for row in header]
+    least = max(max((at for at, cell in enumerate(row, 1) if cell), default=0) for row in header)
+    return header, width + short, least, short
+
+
+def _ends_blank(top: Top) -> bool:
+    """Whether the rows end in a separator."""
+    return bool(top.head.open_ended[top.head.widths == top.width].all())
+
+
+def _notices(grid: Grid, notes: list[int]) -> list[Notice]:
+    notices = []
+    if notes:
+        where = listed([f"{line:,}" for line in notes])
+        notices.append(Notice(f"Left out comments, titles or repeated headers in line {where}."))
+    first = grid.values[:, 0]
+    if grid.short_header and (
+        (first > np.floor(first)).any() or len(grid.kept[0].unique()) < len(grid.lines)
+    ):
+        text = (
+            "The header has one name fewer than the rows have cells, so the first column was left unnamed. "
+            "It does not look like row names: check that each name is above its column."
+        )
+        notices.append(Notice(text, level="warning"))
+    return notices
