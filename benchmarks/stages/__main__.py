@@ -13,8 +13,16 @@ from benchmarks.stages import command_line, page
 from benchmarks.stages.cases import KINDS, Case, write_case
 from tests.page.driver import Server, chromium
 
-PARTS = ("command", "page", "growth", "sliders")
+PARTS = ("command", "page", "drop", "growth", "sliders")
 _GROWTH = (((100_000, 20), (1_000_000, 20)), ((100, 2_000), (100, 20_000)))
+_DROPPED = (
+    (569, 30),
+    (26_000, 50),
+    (1_600, 784),
+    (66, 20_000),
+    (1_320_000, 20),
+    (1_340, 20_000),
+)  # to 10 and 200 MB
 _WARM_UP = (300, 10)
 
 
@@ -66,8 +74,9 @@ def main() -> None:
                 **whole.stages,
                 "whole": whole.seconds,
                 "matrix MB": case.matrix_mb,
-                "added MB": whole.peak_mb - idle.peak_mb,
-                "added MB, no exports or prediction": plain.peak_mb - idle_plain.peak_mb,
+                "added MB": (added := plain.peak_mb - idle_plain.peak_mb),
+                "× matrix": added / case.matrix_mb,
+                "with exports and prediction": (whole.peak_mb - idle.peak_mb) / case.matrix_mb,
             }
 
         def growth(small: tables.Shape, large: tables.Shape) -> tuple[str, dict[str, object]]:
@@ -77,6 +86,7 @@ def main() -> None:
             ratios = {
                 "time": sum(second.stages.values()) / sum(first.stages.values()),
                 "memory": second.peak_mb / first.peak_mb,
+                "added memory": (second.peak_mb - idle_plain.peak_mb) / (first.peak_mb - idle_plain.peak_mb),
             }
             return f"{small[0]:,} × {small[1]:,} to {large[0]:,} × {large[1]:,}", ratios
 
@@ -87,18 +97,25 @@ def main() -> None:
             print(f"--help: {command_line.run(command_line.PCASCOPE, '--help').seconds:.2f} s.")
         if "growth" in parts:
             show("Ten times the size costs this many times as much", (growth(*pair) for pair in _GROWTH))
-        if not {"page", "sliders"} & set(parts):
+        if not {"page", "drop", "sliders"} & set(parts):
             return
         with chromium() as browser, Server(folder / "data") as server:
             page.journey(browser, server, write_case(folder, rng, _WARM_UP, "clean"))
 
-            def through_page(case: Case) -> dict[str, object]:
+            def dropped(case: Case) -> dict[str, object]:
+                turns = [
+                    (page.until_biplot(browser, server, case), command_line.bare_script(case).seconds)
+                    for _ in range(3)
+                ]
+                ours, bare = np.median(turns, axis=0)
                 size = case.file.stat().st_size / 1e6
-                bare = command_line.bare_script(case).seconds
-                return {"file MB": size, "bare script": bare, **page.journey(browser, server, case)}
+                return {"file MB": size, "biplot": ours, "bare script": bare, "ratio": ours / bare}
 
             if "page" in parts:
-                show("Page, seconds", ((case.title, through_page(case)) for case in cases()))
+                show("Page, seconds", ((case.title, page.journey(browser, server, case)) for case in cases()))
+            if "drop" in parts:
+                files = (write_case(folder, rng, shape, "clean") for shape in chosen or _DROPPED)
+                show("From the drop to the biplot, seconds", ((case.title, dropped(case)) for case in files))
             if "sliders" in parts:
                 found = page.responsiveness(browser, server, write_case(folder, rng, (100_000, 50), "clean"))
                 show(

@@ -61,12 +61,27 @@ def _change(visitor: Visitor, **options: object) -> float:
     return seconds
 
 
-def _drop(visitor: Visitor, case: Case) -> dict[str, float]:
+def _drop(visitor: Visitor, case: Case) -> None:
     visitor.page.goto(visitor.url)
     visitor.page.wait_for_selector("input[type=file]")
     visitor.page.wait_for_timeout(1500)  # the time it takes to find a file
     visitor.page.evaluate(_WATCH)
     visitor.page.set_input_files("input[type=file]", case.file)
+
+
+def until_biplot(browser: Browser, server: Server, case: Case) -> float:
+    visitor = _visitor(browser, server)
+    _drop(visitor, case)
+    seconds = visitor.page.wait_for_function("() => reached.biplot", polling=100).json_value() / 1000
+    # Deleting the table stops its tests, which would slow whatever is timed next.
+    visitor.page.evaluate("fetch(location.pathname, { method: 'DELETE' })")
+    visitor.page.context.close()
+    time.sleep(2)
+    return seconds
+
+
+def _until_verdict(visitor: Visitor, case: Case) -> dict[str, float]:
+    _drop(visitor, case)
     visitor.page.wait_for_function("() => Object.keys(reached).length === 3", polling=100)
     return {name: ms / 1000 for name, ms in visitor.settle().page.evaluate("reached").items()}
 
@@ -85,7 +100,7 @@ def journey(browser: Browser, server: Server, case: Case) -> dict[str, float]:
     for worker in _workers(server):
         (worker / "clear_refs").write_text("5")
     visitor = _visitor(browser, server)
-    times = _drop(visitor, case)
+    times = _until_verdict(visitor, case)
     if case.encode:
         times["verdict"] = _change(visitor, encode=case.encode)
     colleague = _visitor(browser, server)
@@ -104,7 +119,7 @@ def journey(browser: Browser, server: Server, case: Case) -> dict[str, float]:
 def responsiveness(browser: Browser, server: Server, case: Case) -> dict[str, str]:
     """What a slider's step and a new view cost beside this table's biplot."""
     visitor, found = _visitor(browser, server), {}
-    _drop(visitor, case)
+    _until_verdict(visitor, case)
     visitor.requests.clear()
     for name, low, step in (("alpha", 0.01, 0.01), ("variance", 0.5, 0.02), ("cutoff", 0.5, 0.02)):
         median = visitor.page.evaluate(_STEP, [name, [round(low + step * at, 3) for at in range(20)]])
