@@ -5,6 +5,7 @@ assets/page/actions.js carries out.
 """
 
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -147,6 +148,10 @@ def file_button(label: str, option: str) -> Component:
     return button([icon("upload"), label], "attach", option)
 
 
+def export_button(label: str, file: str, look: str = "plain") -> Component:
+    return button([icon("download"), label], "download", f"export/{file}", look=look)
+
+
 def remedy_button(remedy: Remedy, look: str = "link") -> Component:
     return button(remedy.label, "edit", {"options": remedy.options, "roles": remedy.roles}, look=look)
 
@@ -155,7 +160,7 @@ def notice_list(notices: Iterable[Notice]) -> list[Component]:
     marks = {"info": "info-circle", "warning": "exclamation-triangle-fill"}
     return [
         html.P(
-            [icon(marks[notice.level]), html.Span([notice.text, *map(remedy_button, notice.remedies)])],
+            [icon(marks[notice.level]), html.Span([notice.text, " ", *map(remedy_button, notice.remedies)])],
             className=f"notice {notice.level}",
         )
         for notice in notices
@@ -166,6 +171,18 @@ def failure(problem: Notice) -> Component:
     return html.Div(
         [html.P(problem.text), toolbar(*(remedy_button(one, "plain") for one in problem.remedies))]
     )
+
+
+def aligned(values: Sequence[float], digits: int, sign: str = "") -> list[str]:
+    """With the same decimals: enough to give the largest value these significant digits."""
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0) or 1
+    decimals = max(0, digits - 1 - math.floor(math.log10(largest)))
+    style = f",.{decimals}f" if 1e-4 <= largest < 1e12 else f".{digits - 1}e"
+    return [f"{value:{sign}z{style}}" for value in values]
+
+
+def rounded(value: float, digits: int) -> str:
+    return aligned([value], digits)[0]
 
 
 def table(head: Sequence[Any], rows: Iterable[Sequence[Any]], look: str = "") -> Component:

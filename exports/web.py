@@ -12,12 +12,22 @@ from analysis.options import Options
 from callbacks.ask import Ask, Slots, panel
 from components.export_dialogs import download_links
 from exports.caption import caption
-from exports.files import DOWNLOADS, applicable
+from exports.drivers import drivers
+from exports.files import DOWNLOADS, Download
 from exports.methods import command, methods
+from exports.spreadsheets import as_csv
 from service.core import Service
 from service.stage import Analysis, Pending
 
 _POLL_SECONDS = 2
+_DOWNLOADS = DOWNLOADS | {
+    "drivers.csv": Download(
+        "Drivers",
+        "The variables that reach the cut-off on each kept component, strongest first.",
+        "text/csv",
+        lambda analysis: as_csv(drivers(analysis)),
+    )
+}
 _SAVED = ("saved", "Saved analysis", "The data and settings in one file, which any PCAscope server opens.")
 
 
@@ -36,14 +46,15 @@ def install(server: Flask, service: Service) -> None:
 
 
 def _file(analysis: Analysis, file: str) -> Response:
-    if file not in DOWNLOADS or not DOWNLOADS[file].applies(analysis):
+    download = _DOWNLOADS.get(file)
+    if not download or not download.applies(analysis):
         abort(404, "This analysis has no such file.")
     # The script looks for the prepared matrix by its name.
     name = file if file in ("reproduce.py", "prepared.csv") else f"{PurePath(analysis.name).stem}-{file}"
     disposition = f"attachment; filename=\"{file}\"; filename*=UTF-8''{quote(name, safe='')}"
     return Response(
-        DOWNLOADS[file].content(analysis),
-        mimetype=DOWNLOADS[file].media_type,
+        download.content(analysis),
+        mimetype=download.media_type,
         headers={"Content-Disposition": disposition},
     )
 
@@ -53,7 +64,7 @@ def export(ask: Ask) -> Slots:
     ask.trace.depends.update(Options.model_fields)  # between them, the texts state nearly every option
     analysis = ask.analysis
     yield {"export-waiting": "The texts below follow once the tests have finished."}
-    links = [(f"export/{name}", each.title, each.about) for name, each in applicable(analysis).items()]
+    links = [(f"export/{name}", d.title, d.about) for name, d in _DOWNLOADS.items() if d.applies(analysis)]
     yield {"export-files": download_links([*links, _SAVED]), "export-command": command(analysis)}
     try:
         yield {"export-caption": caption(analysis)}

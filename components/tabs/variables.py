@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from components.widgets import card, field, figure, grid, help_mark, select, switch
+from components.widgets import card, export_button, field, figure, grid, help_mark, select, switch
 
 MEASURE_NAMES = {
     "loadings": "Loadings",
@@ -28,7 +28,7 @@ def layout() -> list[Component]:
             "Top variables",
             figure("driver-bars"),
             html.P(id="driver-note", className="note"),
-            tools=[field("Component", select("component"))],
+            tools=[field("Component", select("component")), export_button("Full list", "drivers.csv")],
         ),
         card(
             "circle",
@@ -38,5 +38,12 @@ def layout() -> list[Component]:
             tools=[field("x", select("x")), field("y", select("y"))],
         ),
         card("pattern", "Heat map", figure("loading-map"), size="third"),
-        card("variables", "All variables", grid("variable-grid"), significance, size="wide"),
+        card(
+            "variables",
+            "All variables",
+            grid("variable-grid"),
+            significance,
+            tools=[export_button("Loadings", "loadings.csv")],
+            size="wide",
+        ),
     ]

@@ -54,7 +54,7 @@ def test_the_menu_has_its_links_at_once_and_each_one_downloads(server, link):
     service = server.extensions["pcascope"]
     buttons = reply(service, request)["slots"]["export-files"]["children"]
     paths = [json.loads(button["props"]["data-argument"]) for button in buttons]
-    assert {"export/report.html", "export/workbook.xlsx", "saved"} < set(paths)
+    assert {"export/report.html", "export/workbook.xlsx", "export/drivers.csv", "saved"} < set(paths)
     for path in paths:
         assert server.test_client().get(f"{link}/{path}?permutations=99").status_code == 200
     answer = reply(service, request)
