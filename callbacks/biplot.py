@@ -53,7 +53,7 @@ def _column_controls(ask: Ask) -> dict[str, Control]:
     colours = {NO_COLOUR: "None", BY_CLUSTER: "Cluster"} | dict(zip(names, names, strict=True))
     symbol = ask.options.symbol
     return {
-        "colour": Control(colour_name(ask), colours),
+        "colour": Control(colour_name(ask), colours, searched=True),
         "symbol": Control(symbol if symbol in symbols else None, dict(zip(symbols, symbols, strict=True))),
     }
 
@@ -69,7 +69,7 @@ def _notes(ask: Ask, scene: figures.Scene) -> Iterator[str]:
     if extras.outlines:
         yield f"Outlines: {OUTLINES[outline_name(ask)].lower()}."
     if scene.most_arrows:
-        yield "Arrows: the strongest variables in each direction; hover names the faint ones."
+        yield "Arrows: the strongest variables; hover names the faint ones."
     if extras.supplementary:
         yield (
             "Blue arrows: numeric metadata, which took no part in the PCA."

@@ -17,6 +17,9 @@ from components.widgets import hint, table
 from service.kept import Count, count_by
 from service.stages import ADEQUACY, BOOTSTRAP, FIT, PREPARATION, RULES, TEST, TIERS
 
+# With many rows, a first component can be real and yet hardly larger than that of shuffled data.
+_SLIGHT_LEAD = 1.1
+
 
 @panel
 def rules(ask: Ask) -> Slots:
@@ -96,12 +99,18 @@ def eigenvalues(ask: Ask) -> Slots:
 
 @panel
 def adequacy(ask: Ask) -> Slots:
-    test, tiers = ask.get(TEST), ask.get(TIERS)
+    fit, test, tiers = ask.get(FIT), ask.get(TEST), ask.get(TIERS)
+    held, shuffled = (
+        fit.explained[0] * values[0] / fit.eigenvalues[0] for values in (test.observed, test.band.median)
+    )
     first = f"p\u00a0=\u00a0{test.p_values[0]:.2g}"
 
     def answer(alpha: float) -> str:
         if tiers.counts(alpha)[0]:
-            return f"Yes. The variables are more correlated than chance makes them ({first} for PC1)."
+            word = "Yes" if held > _SLIGHT_LEAD * shuffled else "Only just"
+            return (
+                f"{word}. PC1 holds {held:.1%} of the variance, and {shuffled:.1%} once shuffled ({first})."
+            )
         if test.count(alpha):
             return f"Hardly. PC1 beats shuffled data ({first}), but noisy rows or repeated columns would too."
         return f"No. There is nothing to find: shuffled data give a first component as large ({first})."
@@ -109,7 +118,7 @@ def adequacy(ask: Ask) -> Slots:
     yield {"adequacy-answer": ask.live.by("alpha", answer)}
     rows = [
         (
-            [index.name, html.Small(index.range)],
+            [index.name, " ", html.Small(index.range)],
             _number(index.value, "undefined"),
             _number(index.shuffled, "–"),
             index.reading,
@@ -122,7 +131,7 @@ def adequacy(ask: Ask) -> Slots:
 def _number(value: float | None, otherwise: str) -> str:
     if value is None:
         return otherwise
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
 
 
 @panel

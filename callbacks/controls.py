@@ -47,6 +47,9 @@ def register(app: Dash) -> None:
     for name, default in Options():
         if name not in FILE_OPTIONS and not isinstance(default, tuple):
             on(f"(value) => pcascope.controls.change('{name}', value)", Input(name, "value"))
+    for name in ("colour", "target"):
+        search = f"(text, value) => pcascope.controls.search('{name}', text, value)"
+        on(search, Input(name, "search_value"), State(name, "value"))
     for name in ("missing_codes", "where"):
         on(f"(text) => pcascope.dataTab.add('add-{name}', '{name}', text)", Input(f"add-{name}", "value"))
     on("(text) => pcascope.dataTab.add('add-level', 'where', text)", Input("add-level", "value"))

@@ -14,7 +14,7 @@ from analysis.preparing import resolve_roles
 from analysis.reading import preview_file
 from callbacks.ask import Ask, Slots, panel
 from components.live import Rows
-from components.slots import Control, Grid, GridColumn, Shown
+from components.slots import Control, Grid, GridColumn, Shown, width_for
 from components.tabs.data import ROLE_NAMES
 from components.widgets import button, icon, table
 from service.stages import COLUMNS, TABLE
@@ -125,15 +125,15 @@ def columns(ask: Ask) -> Slots:
             "maximum": summary.maximum,
         }
     )
-    chooser = {"cellRenderer": "RoleSelect", "cellRendererParams": {"names": ROLE_NAMES}, "minWidth": 170}
+    chooser = {"cellRenderer": "RoleSelect", "cellRendererParams": {"names": ROLE_NAMES}, "minWidth": 164}
     heads = [
-        GridColumn("name", "Column", extra={"flex": 2, "minWidth": 160}),
+        GridColumn("name", "Column", extra={"flex": 2, "minWidth": 130, "tooltipField": "name"}),
         GridColumn("role", "Role", extra=chooser),
-        GridColumn("kind", "Type", extra={"minWidth": 120}),
-        GridColumn("missing", "Missing", ","),
-        GridColumn("distinct", "Distinct", ","),
-        GridColumn("spark", "Distribution", extra={"cellClass": "spark", "minWidth": 130, "sortable": False}),
-        *(GridColumn(name, name.capitalize(), ".6~g") for name in ("minimum", "median", "maximum")),
+        GridColumn("kind", "Type", extra={"minWidth": 112, "tooltipField": "kind"}),
+        GridColumn("missing", "Missing", ",", {"minWidth": 76}),
+        GridColumn("distinct", "Distinct", ",", {"minWidth": 76}),
+        GridColumn("spark", "Distribution", extra={"cellClass": "spark", "minWidth": 116, "sortable": False}),
+        *(GridColumn(name, name.capitalize(), ".5~g") for name in ("minimum", "median", "maximum")),
     ]
     yield {"column-list": Grid(heads, rows)}
 
@@ -143,17 +143,12 @@ def preview(ask: Ask) -> Slots:
     read = ask.get(TABLE)
     (n, p), names = read.cells.shape, read.names[:_PREVIEW_COLUMNS]
     rows = np.arange(min(n, _PREVIEW_ROWS))
+    cells = {f"c{at}": read.texts(name, rows) for at, name in enumerate(names)}
     heads = [
-        GridColumn(
-            f"c{at}", name, extra={"minWidth": min(max(8 * len(name) + 30, 110), 240), "sortable": False}
-        )
-        for at, name in enumerate(names)
+        GridColumn(key, name, extra={"minWidth": width_for([name, *texts], 56), "sortable": False})
+        for name, (key, texts) in zip(names, cells.items(), strict=True)
     ]
-    cells = Rows({head.field: read.texts(head.title, rows) for head in heads})
-    part = (
-        f" The first {len(rows)} rows of {len(names)} columns are shown."
-        if len(rows) < n or len(names) < p
-        else ""
-    )
+    cut = [f"{len(rows)} rows"] * (len(rows) < n) + [f"{len(names)} columns"] * (len(names) < p)
+    part = f" The first {' and '.join(cut)} are shown." if cut else ""
     note = html.Span(f"{counted(n, 'row')} and {counted(p, 'column')}.{part}")
-    yield {"preview-grid": Grid(heads, cells), "preview-note": note}
+    yield {"preview-grid": Grid(heads, Rows(cells)), "preview-note": note}

@@ -47,6 +47,7 @@ def keep(ask: Ask) -> Slots:
     rule, components = ask.options.keep, len(ask.get(FIT).eigenvalues)
     numbers = sorted({*range(1, min(components, 100) + 1), *([rule] if isinstance(rule, int) else [])})
     choices: dict[str, str] = {key: named.name for key, named in RULE_NAMES.items()}
+    choices["clear"] = "Clear components"  # alone in a box, "Clear" reads as a command
     yield {"keep": Control(str(rule), choices | {str(n): counted(n, "component") for n in numbers})}
 
     def note(count: int | None) -> str:

@@ -5,12 +5,22 @@ from dash import html
 from dash.development.base_component import Component
 
 from analysis.notices import Remedy, TableError, counted
-from analysis.observations.outliers import Outliers, contributions
+from analysis.observations.outliers import Distance, Outliers, contributions
 from callbacks.ask import Ask, Slots, panel
 from callbacks.clouds import among, cloud_of, colour_name, column_groups, positions_of, row_title
 from components.figures import observations as figures
 from components.live import Live
-from components.widgets import button, content, hint, icon, notice_list, table, toolbar
+from components.widgets import (
+    button,
+    content,
+    export_button,
+    hint,
+    icon,
+    notice_list,
+    rounded,
+    table,
+    toolbar,
+)
 from service.stages import ASSOCIATIONS, FIT, OUTLIERS, PREPARATION, PROJECTION
 
 _NEW_ROWS_LISTED = 5
@@ -37,12 +47,17 @@ def associations(ask: Ask) -> Slots:
     yield {
         "association-answer": ask.live.by("alpha", answer),
         "association-map": figures.association_map(found, ask.live),
+        "association-note": "Per cent of each component's variance. A star marks a significant link.",
     }
+
+
+def _distances(found: Outliers) -> dict[str, Distance]:
+    return {"T²": found.t2, **({"Q": found.q} if found.q else {})}
 
 
 def _flagged(found: Outliers, noun: str, live: Live) -> object:
     ordered = np.sort(figures.smallest_p_values(found))
-    limits = 2 if found.q else 1
+    limits = len(_distances(found))
 
     def sentence(alpha: float) -> str:
         beyond, by_chance = int(np.searchsorted(ordered, alpha)), len(ordered) * (1 - (1 - alpha) ** limits)
@@ -75,17 +90,15 @@ def blame(ask: Ask) -> Slots:
     selected = positions_of(ask, ask.options.selected)
     position = selected[0] if len(selected) == 1 else figures.smallest_p_values(found).argmin()
     row = prepared.rows[[position]]
-    distances = [f"T² = {found.t2.values[position]:.3g}"]
-    if found.q:
-        distances.append(f"Q = {found.q.values[position]:.3g}")
+    distances = [f"{name} = {rounded(each.values[position], 3)}" for name, each in _distances(found).items()]
     which = (
         [] if len(selected) == 1 else [" It is the most extreme row.", hint(" Click a point for another.")]
     )
-    exclude = button("Exclude it", "edit", {"add": {"drop_rows": [int(row[0]) + 1]}}, look="link")
+    exclude = button("Exclude it", "edit", {"add": {"drop_rows": [int(row[0]) + 1]}}, look="link inline")
     label = html.Strong(row_title(ask, row))
     parts = contributions(prepared.matrix[position], ask.get(FIT), found.kept)
     yield {
-        "blame-answer": [label, f" has {' and '.join(distances)}.", *which, exclude],
+        "blame-answer": [label, f" has {' and '.join(distances)}.", *which, " ", exclude],
         "blame-bars": figures.blame_bars(prepared.variables, parts),
     }
 
@@ -105,7 +118,7 @@ def projection(ask: Ask) -> Slots:
     found = ask.keeping().get(PROJECTION)
     judged = found.outliers
     extreme = np.argsort(figures.smallest_p_values(judged), kind="stable")[:_NEW_ROWS_LISTED]
-    distances = {"T²": judged.t2, **({"Q": judged.q} if judged.q else {})}
+    distances = _distances(judged)
     rows = [
         (found.labels[at], *(f"{d.values[at]:.3g} (p = {d.p_values[at]:.1g})" for d in distances.values()))
         for at in extreme
@@ -114,7 +127,7 @@ def projection(ask: Ask) -> Slots:
         toolbar(
             second_table_chip(ask),
             button("See them in the biplot", "change", {"tab": "overview", "plot": "plane"}),
-            button([icon("download"), "Scores"], "download", "export/projected.csv"),
+            export_button("Scores", "projected.csv"),
         ),
         html.P(content(_flagged(judged, "new row", ask.live)), className="answer"),
         table(["Most extreme", *distances], rows, "numbers"),

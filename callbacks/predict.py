@@ -1,16 +1,18 @@
 """The Predict tab."""
 
+from collections.abc import Iterator
+
 from dash import html
 
-from analysis.notices import counted
+from analysis.notices import Notice, counted, listed
 from analysis.observations.prediction import Performance, Validation
 from analysis.preparing import resolve_roles
 from callbacks.ask import Ask, Slots, panel
 from callbacks.observations import second_table_chip
 from components.figures.prediction import performance_chart
 from components.slots import Control
-from components.widgets import button, icon, notice_list, table, toolbar
-from service.stages import PREDICTIONS, PROJECTION, TABLE, VALIDATION
+from components.widgets import aligned, export_button, notice_list, rounded, table, toolbar
+from service.stages import PREDICTIONS, PREPARATION, PROJECTION, TABLE, VALIDATION
 
 _LISTED = 10
 
@@ -24,10 +26,18 @@ def _score(validation: Validation, performance: Performance) -> str:
     return f"{performance.score:.1%}" if validation.metric == "accuracy" else f"{performance.score:z.2f}"
 
 
+def _unused_text(ask: Ask) -> Iterator[Notice]:
+    """Without this, "all variables" would seem to include the columns of text."""
+    for notice in ask.get(PREPARATION).notices:
+        for remedy in notice.remedies:
+            if text := [name for name, role in remedy.roles.items() if role == "category"]:
+                yield Notice(f"The models do not use the text in {listed(text, 3)}.", (remedy,))
+
+
 @panel
 def performance(ask: Ask) -> Slots:
     names, target = ask.get(TABLE).names, target_of(ask)
-    yield {"target": Control(target, dict(zip(names, names, strict=True)))}
+    yield {"target": Control(target, dict(zip(names, names, strict=True)), searched=True)}
     if target is None:
         yield {"performance-answer": "Choose the column to predict. It then stays out of the PCA."}
         return
@@ -37,12 +47,12 @@ def performance(ask: Ask) -> Slots:
         if found.beats_baseline
         else "No model clearly beats the baseline"
     )
-    error = (
-        f" Its typical error is {found.best.rmse:.4g}." if found.best.rmse and found.beats_baseline else ""
-    )
+    rmse = found.best.rmse if found.beats_baseline else None
+    error = f" Its typical error is {rounded(rmse, 4)}." if rmse else ""
     yield {
         "performance-answer": f"{lead}: {found.metric} {_score(found, found.best)}, against "
         f"{_score(found, found.baseline)} for always giving the same answer.{error}",
+        "performance-advice": notice_list(_unused_text(ask)),
         "performance-chart": performance_chart(found),
         "performance-notes": [
             html.P(
@@ -62,10 +72,10 @@ def predictions(ask: Ask) -> Slots:
         return
     yield {"predictions-body": toolbar(*chips)}
     found, labels = ask.keeping().get(PREDICTIONS), ask.keeping().get(PROJECTION).labels
-    cells = [cell if isinstance(cell, str) else f"{cell:.6g}" for cell in found.cells()[:_LISTED]]
-    download = button(
-        [icon("download"), "Download all"], "download", "export/predictions.csv", look="primary"
-    )
+    first = found.cells()[:_LISTED]
+    numbers = [cell for cell in first if not isinstance(cell, str)]
+    cells = aligned(numbers, 5) if numbers else first
+    download = export_button("Download all", "predictions.csv", "primary")
     body = [
         toolbar(*chips, download),
         html.P(f"{counted(len(found.values), 'prediction')} from the {found.model}.", className="answer"),

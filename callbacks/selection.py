@@ -7,6 +7,7 @@ from analysis.observations.selection import contrast, explain_position
 from callbacks.ask import Ask, Slots, panel
 from callbacks.clouds import axis_scaling, chosen_axes, positions_of, row_title
 from components.selection import MOST_LISTED, excluded_card, row_card, rows_card
+from components.widgets import aligned
 from service.stages import FIT, PREPARATION, TABLE
 
 _MOST_VARIABLES = 8
@@ -37,14 +38,13 @@ def _one_row(ask: Ask, position: int) -> Component:
     factors = signs / moved
     found = explain_position(prepared.matrix[position], fit, axes)
     titles = [f"PC{at + 1} = {score:.3g}" for at, score in zip(axes, found.scores * factors, strict=True)]
-    drivers = [
-        (
-            prepared.variables[at],
-            table.texts(prepared.sources[prepared.source_of[at]], row)[0] or "missing",
-            *(f"{part:+.3g}" for part in found.contributions[at] * factors),
-        )
-        for at in found.order[:_MOST_VARIABLES]
-    ]
+    leading = found.order[:_MOST_VARIABLES]
+    drivers = zip(
+        [prepared.variables[at] for at in leading],
+        [table.texts(prepared.sources[prepared.source_of[at]], row)[0] or "missing" for at in leading],
+        *(aligned(parts, 3, "+") for parts in (found.contributions[leading] * factors).T.tolist()),
+        strict=True,
+    )
     analysed = set(prepared.sources)
     names = sorted(table.names, key=analysed.__contains__)[:MOST_LISTED]
     cells = [(name, table.texts(name, row)[0]) for name in names]

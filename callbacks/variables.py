@@ -11,7 +11,7 @@ from callbacks.clouds import chosen_axes
 from callbacks.components import tie_notices
 from components.figures import variables as figures
 from components.live import Column, Rows, Significant
-from components.slots import Control, Grid, GridColumn, Shown
+from components.slots import Control, Grid, GridColumn, Shown, width_for
 from components.tabs.variables import MEASURE_NAMES
 from components.widgets import content, notice_list
 from service.stages import ADEQUACY, BOOTSTRAP, FIT, MEASURES, PREPARATION, VARIABLE_TESTS
@@ -97,12 +97,15 @@ def pattern(ask: Ask) -> Slots:
 def variables(ask: Ask) -> Slots:
     found, values = _measures(ask)
     order = np.argsort(-np.abs(values[:, 0]), kind="stable")
+    if ask.options.rotation == "varimax":  # as rotated loadings are printed: in a block for each component
+        order = figures.in_blocks(found.loadings)
     shown = found.components[:_MOST_IN_GRID]
-    number_format = {"contributions": ".3~g", "index": ".3~g"}.get(ask.options.measure, ".3f")
+    number_format, width = (".3~g", 84) if ask.options.measure in ("contributions", "index") else (".3f", 66)
+    named = {"width": min(width_for(found.names, 104), 190), "tooltipField": "name"}
     heads = [
-        GridColumn("name", "Variable", extra={"minWidth": 170, "filter": True}),
-        *(GridColumn(f"c{at}", name, number_format, {"minWidth": 72}) for at, name in enumerate(shown)),
-        GridColumn("communality", "Explained", ".0%", {"minWidth": 100}),
+        GridColumn("name", "Variable", extra={**named, "pinned": True, "filter": True}),
+        *(GridColumn(f"c{at}", name, number_format, {"minWidth": width}) for at, name in enumerate(shown)),
+        GridColumn("communality", "Explained", ".0%", {"minWidth": 82}),
     ]
     columns: dict[str, Column | Significant] = {
         "name": [found.names[at] for at in order],
@@ -120,7 +123,7 @@ def variables(ask: Ask) -> Slots:
     elif tests := ask.keeping().so_far(VARIABLE_TESTS):
         if tests.version != "undefined":
             heads[1:1] = [
-                GridColumn("yes", "Significant", extra={"minWidth": 100}),
+                GridColumn("yes", "Significant", extra={"minWidth": 88}),
                 GridColumn("q", "q-value", ".2~g"),
             ]
             columns |= {"q": tests.q_values[order], "yes": Significant(tests.q_values[order])}
@@ -129,6 +132,6 @@ def variables(ask: Ask) -> Slots:
             )
         note.append(tests.note)
         if (adequacy := ask.so_far(ADEQUACY)) and adequacy.variable_kmo is not None:
-            heads.append(GridColumn("kmo", "KMO", ".2f"))
+            heads.append(GridColumn("kmo", "KMO", ".2f", {"minWidth": 52}))
             columns["kmo"] = adequacy.variable_kmo[order]
     yield {"variable-grid": Grid(heads, Rows(columns, "cutoff")), "variable-note": note}

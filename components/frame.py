@@ -67,8 +67,8 @@ def _sidebar(thresholds: Thresholds, most_permutations: int) -> Component:
     keep = panel(
         "keep", field("Components kept", select("keep"), "keep"), html.P(id="keep-note", className="note")
     )
-    sliders = [_slider(name, thresholds) for name in THRESHOLD_NAMES]
-    return html.Aside([*sliders, keep, settings], className="sidebar", **attributes(aria_label="Settings"))
+    sliders = html.Div([_slider(name, thresholds) for name in THRESHOLD_NAMES], className="thresholds")
+    return html.Aside([sliders, keep, settings], className="sidebar", **attributes(aria_label="Settings"))
 
 
 def _verdict() -> Component:

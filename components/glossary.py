@@ -27,6 +27,9 @@ HELP = {
     "correlated they are, beside the value that shuffled data give.",
     "correlations": "Correlations between variables, ordered so that similar variables are neighbours. "
     "Blocks of colour are what components pick up.",
+    "curves": "Two rules that keep the number of components at which a curve is lowest: the error in "
+    "predicting cells that were held out, and Velicer's minimum average partial (MAP) correlation, "
+    "which measures the correlation that the components leave over.",
     "histogram": "The size of this component in every shuffled table, and in yours.",
     "measure": "A loading is the correlation of a variable with a component. A weight is its coefficient "
     "in the component. A contribution is its share of the component. cos² is the share of the variable that "

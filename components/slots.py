@@ -1,6 +1,6 @@
 """What a panel can put into an element of the page. Anything else becomes the element's children."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,6 +34,11 @@ class GridColumn:
     extra: Spec | None = None  # further AG Grid column properties
 
 
+def width_for(texts: Iterable[str], least: int) -> int:
+    """Of a grid's column that shows these, in pixels."""
+    return min(max(round(8.6 * max(map(len, texts))) + 20, least), 240)
+
+
 @dataclass(frozen=True)
 class Grid:
     columns: Sequence[GridColumn]
@@ -46,6 +51,7 @@ class Control:
 
     value: object
     choices: Mapping[str, str] | None = None
+    searched: bool = False  # the choices may be thousands, which a picker lists only as they are typed
 
 
 @dataclass(frozen=True)

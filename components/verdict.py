@@ -31,7 +31,7 @@ def verdict(
             keep = button(
                 f"Keep all {at.clear + at.weaker}", "change", {"keep": "weaker"}, look="link inline"
             )
-            parts += [" ", weaker_sentence(at), keep]
+            parts += [" ", weaker_sentence(at), " ", keep]
         parts += [" ", doubt_sentence(at)]
         if provisional:
             return [*parts, f" Provisional, after {test.permutations:,} permutations."]
@@ -39,9 +39,8 @@ def verdict(
             names = listed([f"PC{position + 1}" for position in at.borderline])
             parts.append(f" {names} {'is' if len(at.borderline) == 1 else 'are'} borderline.")
         if more and (at.borderline or not at.reachable):
-            parts.append(
-                button(f"Run {more:,} permutations", "change", {"permutations": more}, look="link inline")
-            )
+            run = button(f"Run {more:,} permutations", "change", {"permutations": more}, look="link inline")
+            parts += [" ", run]
         return parts
 
     def at(alpha: float) -> Standing:

@@ -33,9 +33,9 @@ class Packer:
                 return {"hidden": not visible}
             case Control(current, None):
                 return {"value": current}
-            case Control(current, choices) if choices is not None:
+            case Control(current, choices, searched) if choices is not None:
                 options = Rows({"value": list(choices), "label": list(choices.values())})
-                return {"value": current, "options": self.pack(options)}
+                return {"value": current, "options": self.pack(options), "searched": searched}
         return {"children": self.pack(value)}
 
     def pack(self, node: object) -> object:

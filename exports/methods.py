@@ -103,8 +103,10 @@ def unused_columns(table: Table, preparation: Preparation, options: Options) -> 
             continue
         elif options.top and name in inputs:
             why = _LESS_VARIABLE
-        else:
+        elif np.isnan(table.column(name)).any():
             why = "constant, or too many missing values"
+        else:
+            why = "constant"
         reasons.setdefault("excluded" if why == "ignored" else why, []).append(name)
     return reasons
 
@@ -117,7 +119,7 @@ def _exclusions(table: Table, preparation: Preparation, options: Options) -> Ite
         named = {why: names for why, names in unused.items() if len(names) <= _MOST_NAMED}
         parts = [f"{listed(names, _MOST_NAMED)} ({why})" for why, names in named.items()]
         parts += [f"{len(names):,} columns ({why})" for why, names in unused.items() if why not in named]
-        yield f"We did not analyse {listed(parts, len(parts))}."
+        yield f"We did not analyse {'; '.join(parts)}."
     if gone := len(table.cells) - len(preparation.prepared.rows):
         chosen = len(chosen_rows(table, options, resolve_merges(table, options))[0])
         by_hand = [str(number) for number in sorted(set(options.drop_rows))]

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+import numpy as np
+import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
 
@@ -11,6 +13,7 @@ from analysis.limits import Limits
 from analysis.notices import TableError
 from analysis.options import Options
 from callbacks.ask import PANELS, Ask
+from components.widgets import aligned
 from components.wire import Packer
 from service.local import LocalAnalysis
 
@@ -37,3 +40,45 @@ def test_no_panel_breaks(tmp_path, text, view):
                 to_json_plotly([Packer().slot(value) for value in slots.values()])
                 filled |= slots.keys()
     assert {"verdict-text", "biplot", "scree", "pvalues", "variable-grid", "export-caption"} <= filled
+
+
+@pytest.fixture
+def filled(tmp_path):
+    def fill(name, frame, **options):
+        frame.round(4).to_csv(path := tmp_path / "table.csv", index=False)
+        ask = Ask(LocalAnalysis(path, Options(permutations=99, **options), Limits()))
+        return {slot: value for slots in PANELS[name](ask) for slot, value in slots.items()}
+
+    return fill
+
+
+def two_blocks(rows, strength):
+    rng = np.random.default_rng(0)
+    values = strength * np.tile(rng.normal(size=(rows, 2)), 3) + rng.normal(size=(rows, 6))
+    return pd.DataFrame(values, columns=["a1", "b1", "a2", "b2", "a3", "b3"])
+
+
+@pytest.mark.parametrize(("strength", "word"), [(1, "Yes"), (0.2, "Only just")])
+def test_a_real_but_slight_component_is_not_oversold(filled, strength, word):
+    frame = two_blocks(10_000, strength)
+    share = np.linalg.eigvalsh(frame.corr())[-1] / 6
+    assert filled("adequacy", frame)["adequacy-answer"].current.startswith(f"{word}. PC1 holds {share:.1%}")
+
+
+def test_rotated_loadings_are_listed_in_blocks(filled):
+    grid = filled("variables", two_blocks(200, 2), rotation="varimax")["variable-grid"]
+    assert "".join(name[0] for name in grid.rows.columns["name"]) in ("aaabbb", "bbbaaa")
+
+
+def test_prediction_offers_the_text_that_it_does_not_use(filled):
+    frame = two_blocks(40, 2).assign(shop=["kiosk", "market"] * 20)
+    (advice,) = filled("performance", frame, target="a1")["performance-advice"]
+    assert "do not use the text in shop" in str(advice)
+    assert '"roles": {"shop": "category"}' in str(advice)
+    assert filled("performance", frame, target="a1", encode=("shop",))["performance-advice"] == []
+
+
+def test_a_column_of_numbers_has_one_number_of_decimals():
+    assert aligned([1657.9, 686.115, -0.01], 5) == ["1,657.9", "686.1", "0.0"]
+    assert aligned([0.0, float("nan")], 3, "+") == ["+0.00", "+nan"]
+    assert aligned([2e-9, -1e-10], 2) == ["2.0e-09", "-1.0e-10"]

@@ -58,13 +58,18 @@ pcascope.draw = (() => {
     if (last.frame !== frame) {
       const uirevision = `${layout.value.uirevision} ${zoom}`;
       const full = { ...layout.value, ...size, uirevision };
+      // A finger on a plot scrolls the page, until a tool is chosen.
+      if (matchMedia("(pointer: coarse)").matches && !full.scene) full.dragmode = false;
       if (zoom) {
         full.xaxis = { ...full.xaxis, range: zoom.slice(0, 2) };
         full.yaxis = { ...full.yaxis, range: zoom.slice(2) };
       }
       drawn.fixed = { annotations: full.annotations ?? [], shapes: full.shapes ?? [] };
       context.adjust?.(drawn.traces, full);
+      const top = plot._fullLayout?._size.t;
       await Plotly.react(plot, drawn.traces, full, config(figure));
+      // When a legend takes more or fewer lines than before, Plotly leaves it at the old margin.
+      if (top && top !== plot._fullLayout._size.t) await Plotly.relayout(plot, { "legend.y": 1 });
     }
 
     if (!figure.arrows.length && !figure.labels.length) return;

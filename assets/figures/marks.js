@@ -3,6 +3,7 @@ window.pcascope ??= {};
 
 pcascope.marks = (() => {
   const MOST_NAMES = { arrow: 14, point: 120 };
+  const FEW_POINTS = 60;
   const ruler = document.createElement("canvas").getContext("2d");
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
@@ -15,14 +16,17 @@ pcascope.marks = (() => {
       for (const turn of turns) {
         const [cos, sin] = [Math.cos(angle + turn), Math.sin(angle + turn)];
         const reach = Math.min((halfWidth + 3) / Math.abs(cos), (halfHeight + 3) / Math.abs(sin));
-        const [dx, dy] = [reach * cos, reach * sin];
+        const dy = reach * sin;
+        // Above or below its point, a name can slide sideways to stay inside the plot.
+        const slid = Math.max(halfWidth - x, Math.min(reach * cos, width - halfWidth - x));
+        const dx = Math.abs(dy) >= halfHeight ? slid : reach * cos;
         const box = {
           left: x + dx - halfWidth,
           right: x + dx + halfWidth,
           top: y + dy - halfHeight,
           bottom: y + dy + halfHeight,
         };
-        const inside = box.left >= 0 && box.right <= width && box.top >= 0 && box.bottom <= height;
+        const inside = box.left >= -1 && box.right <= width + 1 && box.top >= 0 && box.bottom <= height;
         if (inside && !taken.some((other) => overlap(box, other))) {
           taken.push({ ...box, name: true });
           return { xshift: dx, yshift: -dy };
@@ -32,6 +36,16 @@ pcascope.marks = (() => {
     };
   }
 
+  // Threshold lines and their labels, in the pixels of the plotting area.
+  function thresholdBoxes(plot) {
+    const { left, top } = plot.getBoundingClientRect();
+    const [x, y] = [left + plot._fullLayout.xaxis._offset, top + plot._fullLayout.yaxis._offset];
+    const parts = [...plot.querySelectorAll(".shape-group:has(.shape-label) > *")];
+    return parts
+      .map((part) => part.getBoundingClientRect())
+      .map((box) => ({ left: box.left - x, right: box.right - x, top: box.top - y, bottom: box.bottom - y }));
+  }
+
   return (plot, { arrows, labels }, colours) => {
     const { xaxis, yaxis } = plot._fullLayout;
     const font = { family: plot._fullLayout.font.family, size: plot._fullLayout.font.size - 1 };
@@ -39,7 +53,8 @@ pcascope.marks = (() => {
     const visible = ([x, y]) => x >= 0 && x <= xaxis._length && y >= 0 && y <= yaxis._length;
     const spot = ([x, y]) => ({ left: x - 2, right: x + 2, top: y - 2, bottom: y + 2 });
     // Where few points have names, no name may hide one of them.
-    const taken = labels.length <= 60 ? labels.map(pixels).map(spot) : [];
+    const few = labels.length <= FEW_POINTS;
+    const taken = [...thresholdBoxes(plot), ...(few ? labels.map(pixels).map(spot) : [])];
     const place = placer(xaxis._length, yaxis._length, font, taken);
     const annotations = [];
     const paths = {};
@@ -56,8 +71,8 @@ pcascope.marks = (() => {
         y: position(mark.y, yaxis),
         text: mark.text,
         hovertext: mark.hover,
-        font: { ...font, color: colours[mark.style] },
-        bgcolor: kind === "arrow" ? colours.halo : undefined,
+        font: { ...font, color: colours[mark.style], style: kind === "point" ? "italic" : "normal" },
+        bgcolor: kind === "arrow" || few ? colours.halo : undefined,
         borderpad: 0,
         showarrow: false,
         xanchor: "center",
@@ -76,8 +91,9 @@ pcascope.marks = (() => {
     }
 
     const around = [0, 4, 2, 6, 1, 3, 5, 7].map((eighth) => (eighth * Math.PI) / 4);
-    const sought = (label) => label.style === "threshold";
-    for (const label of labels.filter(sought)) name(label, "point", -Math.PI / 2, around);
+    // A handful of samples matter more than the variables, whose names take the room that is left.
+    const first = (label) => label.style === "threshold" || labels.length <= MOST_NAMES.arrow;
+    for (const label of labels.filter(first)) name(label, "point", -Math.PI / 2, around);
     for (const arrow of arrows) {
       const [[x0, y0], [x, y]] = [pixels({ x: 0, y: 0 }), pixels(arrow)];
       const angle = Math.atan2(y - y0, x - x0);
@@ -91,7 +107,7 @@ pcascope.marks = (() => {
         annotations.push({ x: arrow.x, y: arrow.y, text: " ", width: 8, hovertext: arrow.hover, showarrow: false });
       }
     }
-    for (const label of labels.filter((label) => !sought(label))) name(label, "point", -Math.PI / 2, around);
+    for (const label of labels.filter((label) => !first(label))) name(label, "point", -Math.PI / 2, around);
 
     // Shapes lie above WebGL points, and change without redrawing them.
     const shapes = Object.entries(paths).map(([style, path]) => ({

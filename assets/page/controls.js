@@ -2,16 +2,36 @@
 window.pcascope ??= {};
 
 pcascope.controls = (() => {
+  const MOST_LISTED = 200;
+  const longLists = new Map();
   const shown = new Map(); // what each was last set to, to tell its echo from a user's change
   let dragging = false;
 
   const text = (value) => JSON.stringify(value ?? "");
 
+  // Dash indexes every substring of every choice, which takes seconds for a table of genes.
+  function matching(all, sought, value) {
+    const words = (sought ?? "").toLowerCase().split(/\s+/);
+    const found = all.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
+    const listed = new Set([...found.slice(0, MOST_LISTED), ...all.filter((choice) => choice.value === value)]);
+    const rest = { label: "Type to find the others", value: "", disabled: true };
+    return found.length > MOST_LISTED ? [...listed, rest] : [...listed];
+  }
+
+  function search(id, sought, value) {
+    const all = longLists.get(id);
+    if (all?.length > MOST_LISTED) dash_clientside.set_props(id, { options: matching(all, sought, value) });
+  }
+
   // `choices` stands for props.options in their packed form, which is quicker to compare.
-  function show(id, props, choices) {
+  function show(id, { searched, ...props }, choices) {
     const [last, next] = [shown.get(id), { value: text(props.value), choices: text(choices) }];
     if (last?.value === next.value && last.choices === next.choices) return;
     shown.set(id, next);
+    if (searched) {
+      longLists.set(id, props.options);
+      props.options = matching(props.options, "", props.value);
+    }
     dash_clientside.set_props(id, props);
   }
 
@@ -30,6 +50,11 @@ pcascope.controls = (() => {
     pcascope.address.change({ [name]: value }, { passing });
   }
 
+  // A picker opens with the focus on its chosen item, where typing would do nothing.
+  addEventListener("keydown", ({ key, target }) => {
+    if (/^\S$/u.test(key)) target.closest(".dash-dropdown-content")?.querySelector("input[type=search]")?.focus();
+  });
+
   addEventListener("pointerdown", (event) => (dragging = Boolean(event.target.closest(".threshold"))), true);
   for (const end of ["pointerup", "pointercancel"]) {
     addEventListener(end, () => {
@@ -39,5 +64,5 @@ pcascope.controls = (() => {
     });
   }
 
-  return { show, change, forget: (id) => shown.delete(id), isDragging: () => dragging };
+  return { show, change, search, forget: (id) => shown.delete(id), isDragging: () => dragging };
 })();

@@ -4,6 +4,8 @@ window.pcascope ??= {};
 pcascope.figureDialog = (() => {
   const PIXELS_PER_MM = 96 / 25.4;
   const MOST_VECTOR_POINTS = 20_000;
+  const PNG_HEADER = 33; // bytes
+  const AT_600_DPI = "AAAACXBIWXMAAFxGAABcRgEUlENB"; // a pHYs chunk: 23,622 pixels a metre
   const element = (id) => document.getElementById(id);
   const escape = (text) => text.replace(/[&<>%]/g, (mark) => `&#${mark.charCodeAt(0)};`);
   let source; // the plot on the page
@@ -54,11 +56,21 @@ pcascope.figureDialog = (() => {
     drawing = pcascope.draw(holder, { ...figure }, context);
   }
 
+  // A canvas states no resolution, and without one the figure would open at the wrong size.
+  function withResolution(url) {
+    const png = atob(url.split(",")[1]);
+    const parts = [png.slice(0, PNG_HEADER), atob(AT_600_DPI), png.slice(PNG_HEADER)];
+    return `data:image/png;base64,${btoa(parts.join(""))}`;
+  }
+
   async function save(format) {
     const plot = await drawing;
     const { width, height } = plot._fullLayout;
-    const filename = source.parentElement.id;
-    await Plotly.downloadImage(plot, { format, width, height, filename, scale: format === "png" ? 600 / 96 : 1 });
+    const url = await Plotly.toImage(plot, { format, width, height, scale: format === "png" ? 600 / 96 : 1 });
+    const table = document.querySelector(".about h1").textContent.replace(/\.\w+$/, "");
+    const download = `${table}-${source.parentElement.id}.${format}`;
+    const href = format === "png" ? withResolution(url) : url;
+    Object.assign(document.createElement("a"), { href, download }).click();
   }
 
   const change = (isOpen, ...choices) => void (isOpen && preview(...choices));

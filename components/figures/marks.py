@@ -7,7 +7,7 @@ import numpy as np
 from analysis.arrays import Matrix
 from components.figures.text import short
 from components.figures.theme import THRESHOLD, shade
-from components.live import Lookup
+from components.live import Ink, Lookup
 from components.slots import Spec
 
 
@@ -70,7 +70,7 @@ def threshold_line(axis: str, at: float | Lookup, label: str | Lookup, side: str
     """
     along, across = ("x", "y") if axis == "x" else ("y", "x")
     anchors = {"xanchor": side, "yanchor": "top"} if axis == "x" else {"xanchor": "right"}
-    font = {"color": THRESHOLD, "size": 11}
+    font = {"color": THRESHOLD, "size": 11, "shadow": Ink("glow")}
     return {
         "type": "line",
         f"{along}ref": axis,

@@ -38,20 +38,21 @@ def association_map(found: Associations, live: Live) -> Figure:
         hover.append(
             f"{literal(column)} on PC{component + 1}<br>{measure} = {share:.3f}, adjusted p = {p:.2g}"
         )
-        texts.append(_starred(f"{share:.2f}", p, live))
+        texts.append(_starred(f"{100 * share:.0f}", p, live))
         links.append({"tab": "overview", "colour": column, "x": 1, "y": max(component + 1, 2)})
     cells = heat_map(shares, hover, signed=False, customdata=np.arange(shares.size))
     rows, columns = np.indices(shares.shape).reshape(2, -1)
     written = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "text": texts, "hoverinfo": "skip"}
+    numbers = [str(at + 1) for at in range(shares.shape[1])]
     layout = {
-        "xaxis": name_axis([f"PC{at + 1}" for at in range(shares.shape[1])], side="top"),
+        "xaxis": name_axis(numbers, side="top", tickangle=0, title={"text": "Component"}),
         "yaxis": name_axis([found.columns[at] for at in strongest], downwards=True, most=22),
-        "margin": {"t": 24, "r": 20, "b": 8},
-        "font": {"size": 10},
+        "margin": {"t": 46, "r": 20, "b": 8},
+        "font": {"size": 11},
         "showlegend": False,
     }
     return Figure(
-        "Components against metadata", [cells, written], layout, on_click=links, height=50 + 30 * len(shares)
+        "Components against metadata", [cells, written], layout, on_click=links, height=64 + 30 * len(shares)
     )
 
 
@@ -96,14 +97,15 @@ def blame_bars(names: Sequence[str], parts: Contributions) -> Figure:
     top = np.argsort(-np.abs(sizes).max(axis=0), kind="stable")[:12]
     shown = [names[at] for at in top]
     data = [named_bars(shown, parts.t2[top])]
+    narrow = {"nticks": 3, "tickangle": 0, "fixedrange": True}
     layout: Spec = {
-        "xaxis": {"title": {"text": "Part of T²"}, "fixedrange": True},
+        "xaxis": {"title": {"text": "Part of T²"}, **narrow},
         "yaxis": name_axis(shown, downwards=True, most=24),
     }
     if parts.q is not None:
         data.append(named_bars(shown, parts.q[top], MUTED, xaxis="x2"))
-        layout["xaxis"]["domain"] = [0, 0.47]
-        layout["xaxis2"] = {"title": {"text": "Part of Q"}, "domain": [0.53, 1], "fixedrange": True}
+        layout["xaxis"]["domain"] = [0, 0.45]
+        layout["xaxis2"] = {"title": {"text": "Part of Q"}, "domain": [0.55, 1], **narrow}
     return Figure("Why a row stands out", data, layout)
 
 

@@ -94,6 +94,8 @@ def point_traces(cloud: Cloud, points: Matrix, *, legend: bool = True, **more: o
                 "showscale": legend,
                 "colorbar": bar,
             }
+            if "line" in marker:  # either end of the scale fades into one theme's paper
+                marker["line"] |= {"color": MUTED}
             hover += f"<br>{literal(name)}: %{{marker.color:.5~g}}"
         case Categorical(name, codes) as groups if found := cloud.named_groups:
             place = np.zeros(len(groups.levels) + 1, dtype=np.intp)

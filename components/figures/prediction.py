@@ -51,4 +51,4 @@ def performance_chart(validation: Validation) -> Figure:
         "yaxis": {"title": {"text": f"Cross-validated {validation.metric}"}, "zeroline": False},
         "legend": {"itemsizing": "trace"},
     }
-    return Figure("Prediction against the number of components", data, layout, height=440)
+    return Figure("Prediction against the number of components", data, layout, height=400)

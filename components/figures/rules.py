@@ -7,7 +7,7 @@ import numpy as np
 from analysis.arrays import Matrix, Vector
 from analysis.options.inference import Rule
 from analysis.retention import RULE_NAMES, Rules
-from components.figures.marks import colour_bar, heat_map, name_axis
+from components.figures.marks import colour_bar, heat_map, name_axis, padded
 from components.figures.text import literals
 from components.figures.theme import ACCENT, NOISE, TEXT, THRESHOLD
 from components.live import Lookup
@@ -52,7 +52,8 @@ def rule_curves(rules: Rules) -> Figure:
     data: list[Spec] = []
     layout: Spec = {
         "showlegend": False,
-        "grid": {"rows": 1, "columns": len(curves) or 1, "pattern": "independent", "xgap": 0.3},
+        "grid": {"rows": 1, "columns": len(curves) or 1, "pattern": "independent", "xgap": 0.42},
+        "margin": {"b": 68},
     }
     for suffix, (title, values) in zip(("", "2"), curves, strict=False):
         lowest = int(np.nanargmin(values))
@@ -72,8 +73,15 @@ def rule_curves(rules: Rules) -> Figure:
                 "hovertemplate": "%{y:.3~g} with %{x} components<extra></extra>",
             }
         )
-        layout[f"xaxis{suffix}"] = {"title": {"text": f"Components (lowest at {lowest})"}, "zeroline": False}
-        layout[f"yaxis{suffix}"] = {"title": {"text": title}}
+        layout[f"xaxis{suffix}"] = {
+            "title": {"text": f"Components<br>(lowest at {lowest})"},
+            "dtick": -(-len(values) // 5),
+            "tickangle": 0,
+            "zeroline": False,
+        }
+        # A spike before the minimum would do the same.
+        in_view = np.minimum(values, 2 * values[0])
+        layout[f"yaxis{suffix}"] = {"title": {"text": title}, "range": padded(in_view[np.isfinite(in_view)])}
     return Figure("Cross-validation and MAP", data, layout)
 
 

@@ -251,7 +251,7 @@ def eigenvalues(evidence: Evidence, intervals: Bootstrap | None, live: Live, *, 
     data += evidence.by_tier(live, shown, marks)
     y_axis: Spec = {"title": {"text": "Variance explained (%)"}, "rangemode": "tozero"}
     if logarithmic:
-        y_axis = {"title": {"text": "Eigenvalue"}, "type": "log", "dtick": 1, "exponentformat": "power"}
+        y_axis = {"title": {"text": "Eigenvalue"}, "type": "log", "dtick": 1}
     layout = {
         "xaxis": component_axis(len(shown)),
         "yaxis": y_axis,

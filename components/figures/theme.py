@@ -17,6 +17,7 @@ THEMES = {
         "arrow": "#3b4557",
         "faint": "rgba(59, 69, 87, 0.25)",
         "halo": "rgba(255, 255, 255, 0.72)",
+        "glow": "0 0 2px #ffffff, 0 0 2px #ffffff, 0 0 3px #ffffff",
     },
     "dark": {
         "paper": "#1a202c",
@@ -32,6 +33,7 @@ THEMES = {
         "arrow": "#d3d9e6",
         "faint": "rgba(211, 217, 230, 0.28)",
         "halo": "rgba(26, 32, 44, 0.72)",
+        "glow": "0 0 2px #1a202c, 0 0 2px #1a202c, 0 0 3px #1a202c",
     },
 }
 
@@ -59,6 +61,7 @@ _AXIS = {
     "zerolinecolor": AXIS,
     "zerolinewidth": 1,
     "automargin": True,
+    "exponentformat": "power",  # Plotly's own "150µ" reads as a unit
     "ticklabelstandoff": 4,
     "title": {"standoff": 8, "font": {"size": 12}},
     "tickfont": {"color": MUTED, "size": 11},

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.arrays import Matrix, Vector
+from analysis.arrays import Indices, Matrix, Vector
 from analysis.options.view import MAX_ARROWS
 from analysis.variables import Measures
 from components.figures.biplot import Arrows
@@ -83,13 +83,19 @@ def correlation_circle(measures: Measures, axes: list[int]) -> Figure:
     return Figure("Correlation circle", [origin], layout, layers, most_arrows=40)
 
 
+def in_blocks(loadings: Matrix) -> Indices:
+    """The variables by the component that they load most on, and then by that loading."""
+    strengths = np.abs(loadings)
+    return np.lexsort((-strengths.max(axis=1), strengths.argmax(axis=1)))
+
+
 def loading_map(measures: Measures, values: Matrix, live: Live) -> Figure:
     """The strongest variables of each component in turn, gathered under the component that they load on."""
     strengths = np.abs(measures.loadings[:, :_MAP_COLUMNS])
     values, components = values[:, :_MAP_COLUMNS], measures.components[:_MAP_COLUMNS]
     in_turn = np.argsort(-strengths, axis=0, kind="stable")[:_MAP_ROWS].ravel().tolist()
     chosen = list(dict.fromkeys(in_turn))[:_MAP_ROWS]
-    chosen.sort(key=lambda at: (strengths[at].argmax(), -strengths[at].max()))
+    chosen = [chosen[at] for at in in_blocks(strengths[chosen])]
     largest = strengths[chosen].max(axis=1)
     top, signed = float(np.abs(values[chosen]).max()), bool((values < 0).any())
 

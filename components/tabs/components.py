@@ -44,5 +44,5 @@ def layout() -> list[Component]:
             term="histogram",
             tools=[field("Component", select("component"))],
         ),
-        card("curves", "Cross-validation and MAP", figure("rule-curves")),
+        card("curves", "Cross-validation and MAP", figure("rule-curves"), term="curves"),
     ]

@@ -57,7 +57,7 @@ def _reading() -> Component:
         group(
             "transposed",
             field("Annotation rows", number("annotation_rows", 0, 1000)),
-            field("Name and annotation columns", number("annotation_columns", 0, 1000)),
+            field("Name, annotation columns", number("annotation_columns", 0, 1000)),
         ),
         group(
             "long",
@@ -76,7 +76,7 @@ def _reading() -> Component:
             field("Encoding", text_input("encoding", "utf-8")),
         ),
         field("Decimal mark", select("decimal", {"point": "Point", "comma": "Comma"})),
-        field("Add a code for missing", text_input("add-missing_codes", "-999")),
+        field("Add a code for missing", text_input("add-missing_codes", "e.g. -999")),
         group("joined", field("Sample sheet's names", select("join_on"))),
     ]
     return card(
@@ -93,12 +93,12 @@ def _preparing() -> Component:
     controls = [
         field("Transform", select("transform", TRANSFORMS), "transform"),
         field("Missing cells", select("missing", MISSING), "missing"),
-        field("Most missing in a column", number("max_missing", 0, 1, step=0.01), "max_missing"),
-        field("Most missing in a row", number("max_row_missing", 0, 1, step=0.01)),
+        field("Missing limit, column", number("max_missing", 0, 1, step=0.01), "max_missing"),
+        field("Missing limit, row", number("max_row_missing", 0, 1, step=0.01)),
         field("Keep the most variable", number("top", 2, placeholder="All variables")),
-        field("Pool levels rarer than (rows)", number("pool_below", 0)),
+        field("Pool levels under (rows)", number("pool_below", 0)),
         field("Keep rows of a level", picker("add-level", "Choose")),
-        field("Keep rows in a range", text_input("add-where", "age>=18")),
+        field("Keep rows in a range", text_input("add-where", "e.g. age>=18")),
         field("Merge a level", picker("merge-level", "Choose")),
         field("Merge it into", picker("add-merge", "Choose")),
     ]
@@ -117,6 +117,7 @@ def _columns() -> Component:
     listing = grid(
         "column-list",
         rowSelection={"mode": "multiRow", "selectAll": "filtered"},
+        selectionColumnDef={"width": 38},
     )
     listing.getRowId = "params.data.name"
     tools = [search, html.Span("Make the ticked columns", className="caption"), toolbar(*bulk)]

@@ -19,6 +19,7 @@ def layout() -> list[Component]:
             "Components against metadata",
             html.P(id="association-answer", className="answer"),
             figure("association-map"),
+            html.P(id="association-note", className="note"),
             term="associations",
         ),
         card(

@@ -13,7 +13,7 @@ OUTLINES = {
     "ellipse": "95% data ellipse",
     "confidence": "95% confidence ellipse (mean)",
 }
-SCALINGS = {"distance": "Distance (between points)", "correlation": "Correlation (between arrows)"}
+SCALINGS = {"distance": "Distances", "correlation": "Correlations"}
 
 
 def _biplot_options() -> Component:

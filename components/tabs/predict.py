@@ -12,6 +12,7 @@ def layout() -> list[Component]:
             "performance",
             "How well do the components predict?",
             html.P(id="performance-answer", className="answer"),
+            html.Div(id="performance-advice"),
             figure("performance-chart"),
             html.Div(id="performance-notes"),
             term="prediction",

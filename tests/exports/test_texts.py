@@ -42,7 +42,7 @@ def test_the_methods_follow_the_settings(measurements, analysed):
     for fact in (
         "57 observations and 9 variables",
         "h (excluded)",
-        "same (constant",
+        "same (constant)",
         "we left out 3: rows 1 and 2; those with over 50% missing",
         "log2-transformed.",
         "(3 cells, 0.66%) were filled with the variable's median",

@@ -1,5 +1,6 @@
 import struct
 import xml.etree.ElementTree as ElementTree
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -29,8 +30,10 @@ def test_figures_are_true_vectors_on_white_at_the_chosen_size(make_visitor, canc
     assert {"Figure <1> & %{x}", "PC1 (44.3%)", "M", "B"} <= set(root.itertext())
     assert svg.count('class="point ') == 569
     assert "fill: rgb(255, 255, 255)" in root.find("{*}rect").get("style")
-    width, _ = struct.unpack(">II", visitor.download("Download PNG")[16:24])
-    assert round(width / 600 * 25.4) == 89
+    png = visitor.download("Download PNG")
+    (width,), (name, per_metre) = struct.unpack(">I", png[16:20]), struct.unpack(">4sI", png[37:45])
+    assert (name, round(per_metre * 0.0254), round(1000 * width / per_metre)) == (b"pHYs", 600, 89)
+    assert zlib.crc32(png[37:50]).to_bytes(4) == png[50:54]
 
     visitor.page.keyboard.press("Escape")
     save_figure(visitor.tab("Components"), "correlation-map", "183x120")
