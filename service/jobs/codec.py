@@ -5,7 +5,6 @@ import json
 import mmap
 import os
 from importlib import import_module
-from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -40,12 +39,7 @@ def _encode(value: object, file: BinaryIO) -> object:
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, np.ndarray):
-        file.write(bytes(-file.tell() % _ALIGNMENT))
-        start = file.tell()
-        # Given a real file, NumPy writes past Python and reports a full disk without its error number.
-        writer = SimpleNamespace(write=file.write)
-        np.lib.format.write_array(writer, value, version=(1, 0), allow_pickle=False)
-        return {"array": start}
+        return {"array": _write_array(value, file)}
     if isinstance(value, tuple | list) and not hasattr(value, "_fields"):
         if _PLAIN.issuperset(map(type, value)):
             return value
@@ -62,6 +56,17 @@ def _encode(value: object, file: BinaryIO) -> object:
         "class": [type(value).__module__, type(value).__name__],
         "fields": {name: _encode(getattr(value, name), file) for name in names},
     }
+
+
+def _write_array(array: np.ndarray, file: BinaryIO) -> int:
+    """Returns where it starts. NumPy's own writer copies, or reports a full disk without its error number."""
+    if array.dtype.hasobject:
+        raise ValueError("A result cannot hold an array of Python objects")
+    file.write(bytes(-file.tell() % _ALIGNMENT))
+    start, header = file.tell(), np.lib.format.header_data_from_array_1_0(array)
+    np.lib.format.write_array_header_1_0(file, header)
+    file.write(array.ravel("F" if header["fortran_order"] else "C").view(np.uint8).data)
+    return start
 
 
 def _decode(node: object, file: BinaryIO, content: bytes | mmap.mmap) -> object:

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar, cast
 from analysis.notices import TableError
 from analysis.progress import Progress
 from analysis.table import Guesses, Table
+from service.allocator import trim
 from service.jobs.cache import MISSING
 from service.jobs.job import Job, State, StateFile
 from service.jobs.queue import HELP, QueueError
@@ -130,6 +131,7 @@ class RunningAnalysis(StoredAnalysis):
         finally:
             with suppress(OSError):
                 file.write(ending)
+            trim()
 
     def _await(self, job: Job) -> None:
         """Wait a moment for another's work on a stage, and keep that work wanted meanwhile."""
