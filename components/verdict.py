@@ -47,7 +47,9 @@ def verdict(
         return standing(test, tiers, alpha)
 
     headline = [
-        live.by("alpha", lambda alpha: f"{finding(at(alpha))} (p ≤ {alpha:g}). "),
+        live.by("alpha", lambda alpha: f"{finding(at(alpha))} "),
+        html.Span(content(live.text("alpha", "(p ≤ {:g}).")), className="text-nowrap"),
+        " ",
         live.by("alpha", lambda alpha: consequence(at(alpha), fit)),
     ]
     further = [

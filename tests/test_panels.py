@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
+from sklearn.datasets import load_wine
 
 import callbacks.panels  # noqa: F401
 import exports.web  # noqa: F401  (both register panels)
@@ -68,6 +69,12 @@ def test_a_real_but_slight_component_is_not_oversold(filled, strength, word):
 def test_rotated_loadings_are_listed_in_blocks(filled):
     grid = filled("variables", two_blocks(200, 2), rotation="varimax")["variable-grid"]
     assert "".join(name[0] for name in grid.rows.columns["name"]) in ("aaabbb", "bbbaaa")
+
+
+def test_of_arrows_that_lie_together_in_space_only_one_is_named(filled):
+    rays = filled("biplot", load_wine(as_frame=True).data, plot="space")["biplot"].data[-1].current
+    named = set(filter(None, rays["text"]))
+    assert (len(named), len(named & {"ash", "alcalinity_of_ash"})) == (3, 1)
 
 
 def test_prediction_offers_the_text_that_it_does_not_use(filled):

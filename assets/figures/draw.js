@@ -2,6 +2,7 @@
 window.pcascope ??= {};
 
 pcascope.draw = (() => {
+  const NARROW = 520; // pixels
   let webgl;
   const hasWebgl = () => (webgl ??= Boolean(document.createElement("canvas").getContext("webgl")));
 
@@ -60,6 +61,8 @@ pcascope.draw = (() => {
       const full = { ...layout.value, ...size, uirevision };
       // A finger on a plot scrolls the page, until a tool is chosen.
       if (matchMedia("(pointer: coarse)").matches && !full.scene) full.dragmode = false;
+      // Plotly does not count a title beside the legend when it wraps the entries, and cuts the last one.
+      if (full.legend?.title && size.width < NARROW) full.legend.title.side = "top";
       if (zoom) {
         full.xaxis = { ...full.xaxis, range: zoom.slice(0, 2) };
         full.yaxis = { ...full.yaxis, range: zoom.slice(2) };

@@ -12,12 +12,14 @@ from analysis.options.view import MAX_ARROWS
 from components.figures.marks import equal_units, padded
 from components.figures.points import Cloud, legend_of, outline_traces, point_traces
 from components.figures.text import literal, literals, short
-from components.figures.theme import TEXT, THRESHOLD
+from components.figures.theme import MUTED, TEXT, THRESHOLD
 from components.live import Column, Ink, Live, Lookup, Rows
 from components.slots import Figure, Spec
 
 _MOST_LABEL_CANDIDATES = 3_000
 _SECTORS = 12
+# Far and low enough to show the titles of all three axes.
+_CAMERA = {"eye": {"x": 1.25, "y": -2.15, "z": 0.8}, "center": {"z": -0.2}}
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,8 @@ def rings(cloud: Cloud, points: Matrix, chosen: Indices, name: str, colour: Ink)
 
 
 def new_row_trace(points: Matrix, labels: Sequence[str], trace_type: str) -> Spec:
-    few = len(points) <= 500
+    # Thousands of crosses in the colour of the text would blot out the points and the arrows.
+    look = {"size": 7, "color": TEXT} if len(points) <= 500 else {"size": 3, "color": MUTED, "opacity": 0.3}
     return {
         "type": trace_type,
         "mode": "markers",
@@ -126,7 +129,7 @@ def new_row_trace(points: Matrix, labels: Sequence[str], trace_type: str) -> Spe
         "x": points[:, 0],
         "y": points[:, 1],
         "text": literals(labels),
-        "marker": {"symbol": "x", "size": 7 if few else 4, "color": TEXT, "opacity": 0.9 if few else 0.15},
+        "marker": {"symbol": "x", **look},
         "hovertemplate": "<b>%{text}</b><br>new row<extra></extra>",
     }
 
@@ -173,6 +176,17 @@ def biplot(scene: Scene, extras: Extras) -> Figure:
     return Figure("Biplot", data, layout, layers, most_arrows, labels, on_click="selected", linked_zoom=True)
 
 
+def _far_apart(tips: Matrix) -> list[int]:
+    """A view that turns cannot place names, so only arrows over 60° from each other get one."""
+    lengths = np.linalg.norm(tips, axis=1)
+    close = tips @ tips.T >= 0.5 * np.outer(lengths, lengths)
+    chosen: list[int] = []
+    for at in range(len(tips)):
+        if not close[at, chosen].any():
+            chosen.append(at)
+    return chosen
+
+
 def space(scene: Scene, live: Live) -> Figure:
     cloud, points, titles, arrows = scene.cloud, scene.points, scene.titles, scene.arrows
 
@@ -180,8 +194,8 @@ def space(scene: Scene, live: Live) -> Figure:
         ends = arrows.tips[chosen]
         path = np.stack([0 * ends, ends, np.nan * ends], axis=1).reshape(-1, 3)
         names = [short(arrows.names[at]) for at in chosen]
-        # The view turns, so names cannot be kept apart: only the first three are written out.
-        written = [text for at, name in enumerate(names) for text in ("", name if at < 3 else "", "")]
+        named = _far_apart(ends)[:3]
+        written = [text for at, name in enumerate(names) for text in ("", name if at in named else "", "")]
         return {
             "type": "scatter3d",
             "mode": "lines+text",
@@ -198,7 +212,7 @@ def space(scene: Scene, live: Live) -> Figure:
     data: list[Spec | Lookup] = [*point_traces(cloud, points), live.by("cutoff", scene.arrows_at, rays)]
     layout = {
         "margin": {"l": 8, "b": 8},
-        "scene": {**axes, "aspectmode": "data", "camera": {"eye": {"x": 1.1, "y": -1.9, "z": 0.9}}},
+        "scene": {**axes, "aspectmode": "data", "camera": _CAMERA},
         "legend": legend_of(cloud),
         "showlegend": True,
     }
@@ -211,7 +225,7 @@ def matrix(scene: Scene) -> Figure:
     data: list[Spec] = []
     layout: Spec = {"legend": legend_of(cloud), "showlegend": True}
     for at, title in enumerate(titles):
-        shared = {"title": {"text": title}, "range": padded(points[:, at]), "nticks": 4, "anchor": "free"}
+        shared = {"title": {"text": title}, "range": padded(points[:, at]), "nticks": 6, "anchor": "free"}
         if at < side:
             domain = [at / side + 0.01, (at + 1) / side - 0.01]
             layout[f"xaxis{at + 1}".removesuffix("1")] = {**shared, "domain": domain, "position": 0}

@@ -9,8 +9,12 @@ CLIPPED = "(cells) => cells.filter((cell) => cell.scrollWidth > cell.clientWidth
 
 def test_on_a_phone_plots_scroll_and_answer_a_slider_in_view(make_visitor, cancer):
     groups = [f"group {at % 8}" for at in range(len(cancer))]
-    phone = make_visitor(width=390, height=844, has_touch=True).upload(cancer.assign(diagnosis=groups))
+    frame = cancer.drop(columns="diagnosis").assign(Outlet_Location_Type=groups)
+    phone = make_visitor(width=390, height=844, has_touch=True).upload(frame)
     page, plot = phone.page, phone.page.locator("#biplot").bounding_box()
+    for entry in page.locator("#biplot .legendtext").all():
+        assert (box := entry.bounding_box())["x"] + box["width"] <= plot["x"] + plot["width"]
+    assert page.locator("#biplot .legendtext").count() == 8
     touch = page.context.new_cdp_session(page)
     for kind, step in [("touchStart", 0), *(("touchMove", step) for step in range(1, 9)), ("touchEnd", None)]:
         points = [] if step is None else [{"x": 200, "y": plot["y"] + 200 - 25 * step}]
@@ -24,6 +28,9 @@ def test_on_a_phone_plots_scroll_and_answer_a_slider_in_view(make_visitor, cance
     scree, sliders = (page.locator(name).bounding_box() for name in ("#scree", ".thresholds"))
     assert 0 <= scree["y"] < scree["y"] + scree["height"] <= sliders["y"] < 844
     assert phone.trace("scree", "Target reached")["x"] == [2]
+
+    phone.changing(lambda: page.evaluate("pcascope.address.change({selected: 1})"))
+    expect(page.locator(".selection h2")).to_be_in_viewport()
 
     page.set_viewport_size({"width": 844, "height": 390})
     page.wait_for_function("document.querySelector('#biplot > div')._fullLayout.width > 700")
