@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal, eigvalsh_tridiagonal, lapack
 
 from analysis.arrays import Floats, Indices, Mask, Matrix, Vector
-from analysis.blocks import blocks
+from analysis.blocks import CACHED_CELLS, blocks
 from analysis.prepared import Prepared
 
 # The power of its standard deviation that each scaling divides a variable by.
@@ -33,11 +33,12 @@ def summed_products(parts: Iterable[Floats]) -> Floats:
     parts = iter(parts)
     first = next(parts)
     total = first.T @ first
+    del first
     for part in parts:
         # In strips below the diagonal, so that no second matrix of this size is needed.
-        for some in blocks(len(total), len(total)):
+        for some in blocks(len(total), len(total), CACHED_CELLS):
             total[some, : some.stop] += part[:, some].T @ part[:, : some.stop]
-    for some in blocks(len(total), len(total)):
+    for some in blocks(len(total), len(total), CACHED_CELLS):
         total[: some.start, some] = total[some, : some.start].T
     return total
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
-BLOCK_CELLS = 1 << 17
+CACHED_CELLS = 1 << 17
+_FEWEST_CELLS = 1 << 15  # with fewer, the calls cost more than the arithmetic
 
 
-def blocks(count: int, cells_each: int, cells: int = BLOCK_CELLS) -> Iterator[slice]:
-    """Cut `count` rows or columns into runs of about so many cells."""
+def blocks(count: int, cells_each: int, cells: int | None = None) -> Iterator[slice]:
+    """Cut `count` rows or columns into runs of about so many cells; by default, a small share of them all."""
+    if cells is None:
+        cells = min(CACHED_CELLS, max(_FEWEST_CELLS, count * cells_each // 32))
     step = max(1, cells // max(1, cells_each))
     return (slice(start, min(start + step, count)) for start in range(0, count, step))

@@ -21,6 +21,11 @@ class Refit:
     factors: Vector
     variances: Vector  # after scaling
 
+    @property
+    def rank(self) -> int:
+        """How many of the components are more than rounding."""
+        return int(np.count_nonzero(self.eigenvalues > 1e-14 * self.eigenvalues[0]))
+
 
 def refit(
     matrix: Floats,

@@ -18,7 +18,7 @@ from analysis.blocks import blocks
 # What a spreadsheet would take for a formula. A plain negative number is none.
 FORMULA = r"^[=+\-@\t\r]"
 _NEGATIVE = r"^-\d+(\.\d+)?(e[-+]?\d+)?$"
-_CELLS_AT_ONCE = 30_000
+_CELLS_AT_ONCE = 25_000
 
 EXCEL_COLUMNS = 16_384
 # Well within Excel's 1,048,576 rows, as a table has two columns or more. Larger ones are slow to write.

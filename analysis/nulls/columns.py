@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from analysis.arrays import Floats, Indices, Mask
-from analysis.blocks import blocks
+from analysis.blocks import CACHED_CELLS, blocks
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,8 @@ class Columns:
         for some in blocks(p, n):
             source = self.source[some] - self.source[some.start]
             carried = int(some.start > 0 and self.source[some.start] == self.source[some.start - 1])
-            previous, orders = orders, np.empty((source[-1] + 1, n), dtype=np.intp)
-            if carried:  # a column's dummies straddle two pieces
-                orders[0] = previous[-1]
+            last, orders = orders[-1:].copy() if carried else 0, np.empty((source[-1] + 1, n), dtype=np.intp)
+            orders[:carried] = last  # where a column's dummies straddle two blocks
             orders[carried:] = np.arange(n)
             rng.permuted(orders[carried:], axis=1, out=orders[carried:])
             cells = orders
@@ -81,7 +80,7 @@ class Columns:
                     twice.reshape(-1, 2, n)[:] = values.reshape(-1, 1, n)
                 else:
                     twice[:] = np.tile(placed(values, filled[some]), 2)[np.tile(filled[some], 2)]
-            for batch in blocks(sharing.stop - sharing.start, p * n):
+            for batch in blocks(sharing.stop - sharing.start, p * n, CACHED_CELLS):
                 shifts = rng.integers(source_lengths, size=(batch.stop - batch.start, self.sources))
                 tables = rotations[starts + shifts[:, self.source]]
                 if places is not None:

@@ -7,6 +7,7 @@ import numpy as np
 from analysis.arrays import Floats
 from analysis.nulls.centring import Centring
 from analysis.nulls.columns import Columns
+from analysis.nulls.eigenvalues import SINGLE_FROM
 
 _LARGE, _LONG = 250_000, 300  # cells, rows
 
@@ -25,7 +26,11 @@ class Direct:
 
     def grams(self, rng: np.random.Generator, draws: int) -> Iterator[Floats]:
         tables = self.columns.tables_in_place if self.in_place else self.columns.tables
-        return map(self._products, tables(rng, draws))
+        batches = map(self._products, tables(rng, draws))
+        # NumPy lets other threads run only while it decomposes many small matrices at once.
+        return (
+            iter([np.concatenate(list(batches))]) if min(self.columns.values.shape) < SINGLE_FROM else batches
+        )
 
     def _products(self, tables: Floats) -> Floats:
         if self.centring:

@@ -58,7 +58,9 @@ class Tall:
         fixed = leftover @ leftover.T
         strips: list[tuple[slice, Floats]] = []
         # The longest first, so that their working arrays come while little else is held.
-        for some in reversed(list(blocks(p, 1, min(p // 6 + 1, max(8, 2**18 // (p * self.length)))))):
+        for some in reversed(
+            list(blocks(p, 1, min(p // 6 + 1, max(4, p // 32, 2**17 // (p * self.length)))))
+        ):
             upto = slice(some.stop)
             cross = fft.irfft(spectra[:, some].conj() @ spectra[:, upto].mT, self.length, axis=0)
             pairs = cross[0].size

@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis.algebra import squared_norms
 from analysis.arrays import Floats, Indices, Mask, Matrix
-from analysis.blocks import blocks
+from analysis.blocks import CACHED_CELLS, blocks
 from analysis.nulls.centring import Centring
 from analysis.nulls.columns import Columns, root_ratio
 from analysis.nulls.gaps import order_by_pattern, overlaps, trustworthy
@@ -115,7 +115,7 @@ def _orders(rng: np.random.Generator, lacking: Mask, draws: int) -> Indices:
 
 
 def _add_reordered(gram: Floats, orders: Indices, totals: Floats) -> None:
-    for some in blocks(len(orders), gram.size):
+    for some in blocks(len(orders), gram.size, CACHED_CELLS):
         order = orders[some]
         by_column = gram.take(order, axis=1).reshape(-1, len(gram))  # each row, once for each draw
         totals[some] += by_column.take(order * len(order) + np.arange(len(order))[:, None], axis=0)

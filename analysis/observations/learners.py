@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from analysis.arrays import Matrix, Vector
-from analysis.blocks import blocks
+from analysis.arrays import Floats, Matrix, Vector
 from analysis.notices import counted
 
 Family = Literal["baseline", "linear", "forest"]
@@ -28,14 +27,15 @@ class Learner:
         inputs = counted(self.components, "component") if self.components else "all variables"
         return f"{linear if self.family == 'linear' else 'random forest'} on {inputs}"
 
-    def predict(self, inputs: Matrix, target: Vector, new: Matrix, trees: int, seed: int) -> Vector:
-        """Learn from standardised inputs, and predict the new rows. Classes are numbered from 0."""
+    def predict(self, inputs: Floats, target: Vector, new: Matrix, trees: int, seed: int) -> Vector:
+        """Learn from standardised float32 inputs, and predict the new rows. Classes are numbered from 0."""
         if self.family == "baseline" or not np.ptp(target):
             guess = np.bincount(target.astype(np.intp)).argmax() if self.classifies else target.mean()
             return np.full(len(new), guess, dtype=float)
         inputs, new = inputs[:, : self.components], new[:, : self.components]
         if self.family == "forest":
             return self._forest(inputs, target, new, trees, seed)
+        inputs = inputs if self.classifies else inputs.astype(float)  # the weakest ridge needs the digits
         return np.asarray(self._linear().fit(inputs, target).predict(new), dtype=float)
 
     def _linear(self) -> Any:
@@ -47,7 +47,7 @@ class Learner:
             else RidgeCV(np.logspace(-3, 6, 19))
         )
 
-    def _forest(self, inputs: Matrix, target: Vector, new: Matrix, trees: int, seed: int) -> Vector:
+    def _forest(self, inputs: Floats, target: Vector, new: Matrix, trees: int, seed: int) -> Vector:
         """Tree by tree: scikit-learn's own forest spends most of its time on copying and checking them."""
         from sklearn import config_context
         from sklearn.tree import DecisionTreeRegressor
@@ -63,13 +63,10 @@ class Learner:
             outputs, leaf = target[:, None], 5 if n > 100 else 2
         rng = np.random.RandomState(np.random.MT19937(seed))
         tree = DecisionTreeRegressor(min_samples_leaf=leaf, max_features=tried, random_state=rng)
-        unknown, votes = np.ascontiguousarray(new, np.float32), np.zeros((len(new), outputs.shape[1]))
+        unknown, votes = new.clip(-1e30, 1e30).astype(np.float32), np.zeros((len(new), outputs.shape[1]))
         with config_context(assume_finite=True, skip_parameter_validation=True):
             for _ in range(trees):
                 rows, times = np.unique(rng.randint(n, size=min(n, ROWS_PER_TREE)), return_counts=True)
-                known = np.empty((len(rows), p), np.float32, order="F")
-                for some in blocks(p, len(rows)):
-                    known.T[some] = inputs.T[some].take(rows, axis=1)
-                tree.fit(known, outputs[rows], sample_weight=times.astype(float), check_input=False)
+                tree.fit(inputs[rows], outputs[rows], sample_weight=times.astype(float), check_input=False)
                 votes += tree.predict(unknown, check_input=False).reshape(votes.shape)
         return np.asarray(classes[votes.argmax(axis=1)] if self.classifies else votes[:, 0] / trees)

@@ -124,8 +124,8 @@ def _held_out(prepared: Prepared, kept: int, seed: int, progress: Progress) -> t
         progress(done / refits)
         rest = refit(matrix, np.delete(np.arange(n), held), kept, rescaling)
         if rest.factors.any():
-            count = np.count_nonzero(rest.eigenvalues > 1e-14 * rest.eigenvalues[0])
-            fit = Fit(rest.eigenvalues[:count], np.asarray(rest.weights[:, :count], float), rest.variances)
+            weights = np.asarray(rest.weights[:, : rest.rank], float)
+            fit = Fit(rest.eigenvalues[: rest.rank], weights, rest.variances)
             results.append(fit.distances((matrix[held] - rest.means) * rest.factors, kept))
     t2, q = np.concatenate(results, axis=1)
     return t2, q

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from analysis.algebra import dimensions, squared_norms
-from analysis.arrays import Indices, Matrix, Vector
+from analysis.arrays import Floats, Indices, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.limits import Limits
 from analysis.notices import Notice, TableError, counted
 from analysis.observations.grouping import Categorical, grouping
@@ -93,17 +94,20 @@ class _Target:
     unit: float = 1.0
 
 
+# Standardised rows to learn from, laid out as the learners take them without a copy, and rows to predict.
+_Inputs = tuple[Floats, Matrix]
+
+
 @dataclass(frozen=True)
 class _Split:
-    """Rows to learn from and rows to predict, as variables and as scores."""
-
     target: Vector
-    variables: tuple[Matrix, Matrix]
-    scores: tuple[Matrix, Matrix]
+    variables: _Inputs | None  # None where no learner needs them
+    scores: _Inputs | None
 
     def predict(self, learner: Learner, trees: int, seed: int) -> Vector:
-        known, new = self.scores if learner.components else self.variables
-        return learner.predict(known, self.target, new, trees, seed)
+        inputs = self.scores if learner.components else self.variables
+        assert inputs, "the split was made for other learners"
+        return learner.predict(inputs[0], self.target, inputs[1], trees, seed)
 
 
 def validate(
@@ -133,16 +137,7 @@ def validate(
     guesses = np.empty((len(learners), len(rows)))
     for fold in range(FOLDS):
         held = fold_of == fold
-        split = _split(
-            table,
-            recipe,
-            target,
-            rows[~held],
-            table,
-            rows[held],
-            min(rank, max(kept, MOST_COMPONENTS)),
-            limits,
-        )
+        split = _split(table, recipe, target, rows[~held], table, rows[held], learners, limits)
         runs = parallel_map(partial(split.predict, trees=VALIDATED_TREES, seed=seed), learners)
         for at, guess in enumerate(runs):
             guesses[at, held] = guess
@@ -180,7 +175,7 @@ def predict(
     rows, notices = _affordable(target, prepared, FINAL_ROWS, FINAL_CELLS, seed), []
     if len(rows) < len(target.rows):
         notices.append(Notice(f"The model learned from {len(rows):,} random rows of {len(target.rows):,}."))
-    split = _split(table, recipe, target, rows, new, None, learner.components or 0, limits)
+    split = _split(table, recipe, target, rows, new, None, [learner], limits)
     progress(0.3)
     values = split.predict(learner, FINAL_TREES, seed) * target.unit + target.origin
     return Predictions(target.name, learner.name, values, target.levels, tuple(notices))
@@ -238,26 +233,35 @@ def _split(
     rows: Indices,
     new: Table,
     new_rows: Indices | None,
-    components: int,
+    learners: list[Learner],
     limits: Limits,
 ) -> _Split:
     roles, merges = resolve_roles(table, recipe), resolve_merges(table, recipe)
     prepared, model = fit_recipe(table, recipe, roles, merges, rows, [], limits)
     known, unknown = prepared.matrix, model.apply(new, new_rows).matrix
-    scores = known[:, :0], unknown[:, :0]
-    if components:
-        found = refit(known, np.arange(len(known)), min(components, len(known) - 1))
-        weights = found.weights[:, found.eigenvalues > 1e-14 * found.eigenvalues[0]]
-        scores = _standardised(known @ weights, unknown @ weights)
-    return _Split(target.values[prepared.rows], _standardised(known, unknown), scores)
+    counts = [learner.components or 0 for learner in learners]
+    scores = _scores(known, unknown, max(counts)) if any(counts) else None
+    return _Split(target.values[prepared.rows], None if all(counts) else _variables(known, unknown), scores)
 
 
-def _standardised(known: Matrix, new: Matrix) -> tuple[Matrix, Matrix]:
-    """In place. The known columns are centred."""
+def _scores(known: Matrix, new: Matrix, components: int) -> _Inputs:
+    """On the components of the known rows, as far as they exist."""
+    n = len(known)
+    found = refit(known, np.arange(n), min(components, n - 1))
+    weights = found.weights[:, : found.rank]
+    spreads = np.sqrt(found.eigenvalues[: found.rank] * (n - 1) / n)
+    scores = np.empty((n, found.rank), np.float32)
+    for some in blocks(n, found.rank):
+        scores[some] = known[some] @ weights / spreads
+    return scores, new @ weights / spreads
+
+
+def _variables(known: Matrix, new: Matrix) -> _Inputs:
+    """Overwrites both."""
     spreads = np.sqrt(squared_norms(known) / len(known))
     known /= spreads
     new /= spreads
-    return known, new
+    return np.ascontiguousarray(known, np.float32), new
 
 
 def _performance(learner: Learner, losses: Vector, spread: float | None) -> Performance:

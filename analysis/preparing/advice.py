@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analysis.arrays import Indices, Matrix
+from analysis.arrays import Indices, Mask, Matrix
+from analysis.blocks import blocks
 from analysis.notices import Notice, Remedy, listed
 from analysis.options.recipe import Recipe, Role
 from analysis.prepared import Prepared
@@ -36,7 +37,7 @@ def distribution_advice(table: Table, recipe: Recipe, numeric: list[str], rows: 
     rows = rows[sample_rows(len(rows), min(5_000, max(30, SAMPLED_CELLS // len(numeric))))]
     values = gather_named(table, rows, numeric)
     lowest, highest = extremes(values)
-    values = values[:, highest > lowest]
+    values = values if (highest > lowest).all() else values[:, highest > lowest]
     positive = not (lowest < 0).any()
     if positive and recipe.transform != "logcpm" and _are_shares(values):
         yield Notice(f"Every row adds up to the same total: {_SHARES}.", (_LOG_RATIO,), "warning")
@@ -81,6 +82,13 @@ def _count_skewed(values: Matrix) -> int:
     """Columns that are lopsided by their third moment and by their quantiles, which no one row moves."""
     if len(values) < 15:
         return 0
+    highest = extremes(values)[1]
+    if np.mean(highest == highest.max()) >= 0.25 and len(highest) >= 5:  # they reach one ceiling
+        return 0
+    return sum(int(_lopsided(values[:, some]).sum()) for some in blocks(values.shape[1], len(values)))
+
+
+def _lopsided(values: Matrix) -> Mask:
     ordered, counts = np.sort(values, axis=0), np.count_nonzero(~np.isnan(values), axis=0)
     lowest, low, median, high, highest = (
         sorted_quantile(ordered, counts, share) for share in (0, 0.05, 0.5, 0.95, 1)
@@ -91,9 +99,7 @@ def _count_skewed(values: Matrix) -> int:
     ordered -= observed_means(ordered)
     squares = np.square(ordered)
     skewness = observed_means(squares * ordered) / observed_means(squares) ** 1.5
-    under_ceiling = np.mean(highest == highest.max()) < 0.25 or len(highest) < 5
-    lopsided = graded & (high - median > 3.5 * (median - low)) & (skewness > 1.5)
-    return int(np.count_nonzero(lopsided)) if under_ceiling else 0
+    return np.asarray(graded & (high - median > 3.5 * (median - low)) & (skewness > 1.5))
 
 
 def variance_advice(prepared: Prepared) -> Iterator[Notice]:

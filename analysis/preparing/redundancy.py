@@ -32,7 +32,7 @@ def find_redundancies(table: Table, prepared: Prepared, numeric: int, wild_rows:
         return []
     # A wild row makes all columns look alike.
     tame = np.delete(np.arange(len(prepared.rows)), wild_rows)
-    rows = tame[sample_rows(len(tame), min(MOST_ROWS, max(100, OPERATIONS // numeric**2)))]
+    rows = tame[sample_rows(len(tame), min(MOST_ROWS, max(30, OPERATIONS // numeric**2)))]
     found = _duplicates(prepared, numeric, rows, tame) if numeric <= MOST_VARIABLES else []
     if found is None:
         return []

@@ -25,12 +25,12 @@ _FOLDS = 7
 _FIRST_REACH = 40  # components
 
 
-def _settled(curve: list[float] | Vector) -> bool:
-    """Whether a curve has gone far enough past its lowest point."""
-    return bool(len(curve) > 2 * np.argmin(curve) + 20)
+def _settled(curve: list[float] | Vector, strong: int) -> bool:
+    """Whether a curve is well past its lowest point. It may rise for as long as strong components remain."""
+    return len(curve) > max(2 * int(np.argmin(curve)), strong) + 20
 
 
-def partial_correlations(fit: Fit, progress: Progress) -> Vector:
+def partial_correlations(fit: Fit, strong: int, progress: Progress) -> Vector:
     """Velicer's mean squared partial correlation after 0, 1, ... components of the correlation matrix."""
     p, components = fit.weights.shape
 
@@ -58,12 +58,14 @@ def partial_correlations(fit: Fit, progress: Progress) -> Vector:
         if min(variances) < 1e-12:
             break
         curve.append((squares - p) / (p * (p - 1)))
-        if _settled(curve):
+        if _settled(curve, strong):
             break
     return np.array(curve)
 
 
-def prediction_errors(prepared: Prepared, components: int, seed: int, progress: Progress) -> Vector:
+def prediction_errors(
+    prepared: Prepared, components: int, strong: int, seed: int, progress: Progress
+) -> Vector:
     """The error of predicting each cell of a held-out row from the row's other columns.
 
     A cell has no part in its own prediction, so the error rises once components fit noise.
@@ -82,7 +84,7 @@ def prediction_errors(prepared: Prepared, components: int, seed: int, progress: 
             rest = refit(matrix, np.delete(np.arange(n), held), reach)
             errors += _held_out_errors(condensed(matrix[held] - rest.means), rest.weights, groups)
             del rest
-        if reach == most or _settled(errors):
+        if reach == most or _settled(errors, strong):
             return np.asarray(errors / errors[0])
         reach = min(most, 4 * reach)
 

@@ -54,13 +54,17 @@ class Rules:
 
 def apply_rules(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress = unwatched) -> Rules:
     undefined = _obstacles(prepared, fit)
-    none = np.empty(0)
+    none, (n, p) = np.empty(0), prepared.matrix.shape
+    # Those above the largest eigenvalue of noise, by Marchenko and Pastur's law.
+    strong = leading(fit.eigenvalues > kaiser_threshold(prepared, fit) * (1 + np.sqrt(p / n)) ** 2)
     equal = none if "bartlett" in undefined else _equality_p_values(prepared, fit.eigenvalues)
-    partial = none if "map" in undefined else partial_correlations(fit, lambda done: progress(done / 2))
+    partial = (
+        none if "map" in undefined else partial_correlations(fit, strong, lambda done: progress(done / 2))
+    )
     errors = none
     if "cross_validation" not in undefined:
         errors = prediction_errors(
-            prepared, len(fit.eigenvalues), seed, lambda done: progress(0.5 + done / 2)
+            prepared, len(fit.eigenvalues), strong, seed, lambda done: progress(0.5 + done / 2)
         )
         if fit.truncated and errors.argmin() == len(errors) - 1:
             undefined["cross_validation"] = "The error still falls at the last component that was computed."

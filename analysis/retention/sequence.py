@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.algebra import eigenpairs, inverse_root, leading, runs, squared_norms
 from analysis.arrays import Floats, Indices, Matrix, Vector
+from analysis.blocks import blocks
 from analysis.options.inference import MAX_ALPHA
 from analysis.progress import Progress
 from analysis.retention.factors import FactorModel, Factors
@@ -138,7 +139,10 @@ def _standardised(table: Floats, source_of: Indices) -> tuple[Floats, Indices, V
         table[:, at] = dummies @ vectors
         keep[at] = values > 1e-9 * values[0]
     if not keep.all():
-        table = table[:, keep]
+        kept = np.flatnonzero(keep)
+        for some in blocks(len(kept), len(table)):  # close up in place
+            table[:, some] = table[:, kept[some]]
+        table = table[:, : len(kept)]
     squares = squared_norms(table)
     table *= inverse_root(squares).astype(np.float32)
     return table, source_of[keep], np.sqrt(squares)

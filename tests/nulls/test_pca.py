@@ -107,6 +107,18 @@ def test_fitting_holds_little_more_than_one_copy(shape, kind):
     assert peak < 1.3 * matrix.nbytes
 
 
+@pytest.mark.parametrize("shape", [(200, 30), (30, 200)])
+def test_a_large_fit_reports_between_blocks_and_is_the_same(shape, monkeypatch):
+    matrix, seen = tables.prepared(tables.structured(np.random.default_rng(0), shape)).matrix, []
+    whole = fit_pca(matrix)
+    monkeypatch.setattr("analysis.pca._STEP", 20_000)
+    fit = fit_pca(matrix, seen.append)
+    assert len(seen) >= 10
+    assert seen == sorted(seen)
+    np.testing.assert_allclose(fit.eigenvalues, whole.eigenvalues)
+    np.testing.assert_allclose(fit.weights, whole.weights, atol=1e-9)
+
+
 def test_a_truncated_fit_can_be_cancelled(monkeypatch):
     monkeypatch.setattr("analysis.pca.FULL_UP_TO", 60)
 

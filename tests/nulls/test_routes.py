@@ -95,6 +95,15 @@ def test_null_agrees_with_a_plain_loop(route, case):
     assert_same_null(noise_table(rng, SHAPES[route], case), route, rng)
 
 
+@pytest.mark.parametrize("case", ["normal", "uneven", "categorical, gaps"])
+def test_a_table_rotated_in_place_agrees_with_a_plain_loop(case, monkeypatch):
+    monkeypatch.setattr("analysis.nulls.direct._LARGE", 0)
+    rng = np.random.default_rng(1)
+    prepared = noise_table(rng, (300, 8), case)
+    assert choose_route(prepared).in_place
+    assert_same_null(prepared, "Direct", rng)
+
+
 def test_tall_route_follows_a_large_block_of_gaps_among_many_variables():
     rng = np.random.default_rng(2)
     assert_same_null(noise_table(rng, (1_600, 48), "block"), "Tall", rng)
@@ -164,12 +173,16 @@ def test_many_variables_in_single_precision_match_double():
     np.testing.assert_allclose(single, double, atol=1e-5)
 
 
-def test_a_shuffle_keeps_gaps_in_place_and_dummies_together_across_pieces():
+@pytest.mark.parametrize("method", [Columns.tables, Columns.tables_in_place])
+def test_a_shuffle_keeps_gaps_in_place_and_dummies_together_across_blocks(method):
     rng, n = np.random.default_rng(8), 50_000
     source = np.array([0, 1, 1, 1, 1, 2])
     observed = (rng.random((3, n)) > 0.2)[source]
     values = np.arange(1.0, n + 1) * observed
-    for table in np.concatenate(list(Columns(values, source, observed, np.dtype(float)).tables(rng, 3))):
+    columns = Columns(values, source, observed, np.dtype(float))
+    drawn = np.concatenate([batch.copy() for batch in method(columns, rng, 3)])
+    assert np.mean(drawn[1] == drawn[2], where=observed) < 0.01
+    for table in drawn:
         np.testing.assert_array_equal(table > 0, observed)
         np.testing.assert_array_equal(np.sort(table), np.sort(values))
         assert (table[1:5] == table[1]).all()

@@ -58,6 +58,13 @@ def test_cross_validation_stops_at_the_planted_number(n, p):
     assert apply_rules(*fitted(cells), seed=0).counts["cross_validation"] == 3
 
 
+def test_both_curves_go_on_until_they_are_well_past_their_lowest_point():
+    rng = np.random.default_rng(0)
+    few, many = (apply_rules(*fitted(spiked(rng, 600, 130, [80] * k).cells), seed=0) for k in (3, 45))
+    assert [few.counts["cross_validation"], few.counts["map"], len(few.cross_validation_curve)] == [3, 3, 41]
+    assert [many.counts["cross_validation"], many.counts["map"]] == [45, 45]
+
+
 def test_undefined_rules_say_why():
     cells = spiked(np.random.default_rng(0), 200, 12, [60, 40, 30]).cells
     prepared, fit = fitted(cells)
