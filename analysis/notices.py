@@ -35,7 +35,7 @@ class TableError(Exception):
 
 def listed(names: Sequence[str], most: int = 5) -> str:
     """Join names for a sentence: "a, b and c", or "a, b, c, d, e and 12 more"."""
-    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most + 1 else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 

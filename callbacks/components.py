@@ -69,8 +69,8 @@ def tie_notices(intervals: Bootstrap, within: int) -> list[Notice]:
     """For the near-ties that touch the first components."""
     return [
         Notice(
-            f"PC{run[0] + 1} {'and' if len(run) == 2 else 'to'} PC{run[-1] + 1} are nearly tied: "
-            f"read them as one {'plane' if len(run) == 2 else 'space'}, not one by one."
+            f"PC{run[0] + 1} {'and' if len(run) == 2 else 'to'} PC{run[-1] + 1} are nearly tied, "
+            f"for this many rows: read them as one {'plane' if len(run) == 2 else 'space'}, not one by one."
         )
         for run in intervals.ties
         if run[0] < within

@@ -40,6 +40,7 @@ class PanelRequest(BaseModel):
     query: dict[str, list[str]] = {}
     visitor: str = ""
     held: set[str] = set()
+    awaited: str | None = None  # the stage that blocked the last reply
     stopped: bool = False
     ticket: int = 0
 
@@ -63,7 +64,9 @@ def reply(service: Service, request: PanelRequest) -> dict[str, object]:
     packer, trace, blocking, problem = Packer(request.held), Trace(), False, None
     try:
         options = service.parse_query(request.table, request.query)
-        analysis = service.analysis(request.table, options, visitor=request.visitor, stopped=request.stopped)
+        analysis = service.analysis(
+            request.table, options, visitor=request.visitor, stopped=request.stopped, awaited=request.awaited
+        )
         for filled in PANELS[request.panel](Ask(analysis, trace)):
             slots |= {name: packer.slot(value) for name, value in filled.items()}
     except Pending as pending:
@@ -88,6 +91,7 @@ def reply(service: Service, request: PanelRequest) -> dict[str, object]:
         "problem": problem and problem.text,
         "job": job
         and {
+            "stage": job.stage,
             "doing": job.doing,
             "fraction": job.fraction,
             "stopped": isinstance(job, Stopped),

@@ -29,7 +29,7 @@ from components.figures.points import group_outlines
 from service.stages import ASSOCIATIONS, FIT, PREPARATION, PROJECTION, TABLE
 
 _OUTLINE_KINDS: dict[str, OutlineKind] = {"hull": "hull", "ellipse": "data", "confidence": "confidence"}
-_SAMPLE_SIZES = {"plane": 50_000, "space": 50_000, "matrix": 1_500}
+_SAMPLE_SIZES = {"plane": 30_000, "space": 30_000, "matrix": 1_500}
 _ALL_DRAWN = 200_000  # rows, in the plane
 _MOST_IN_MATRIX = 5
 _MOST_ARROWS_IN_SPACE = 8

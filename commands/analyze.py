@@ -4,6 +4,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import pandas  # noqa: F401  (or Arrow would load it in the time that is reported for reading)
+
 from analysis.limits import Limits
 from analysis.notices import TableError
 from analysis.options import FILE_OPTIONS, Options

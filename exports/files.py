@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from exports import tables
+from exports.drivers import drivers
 from exports.later import Quick, later
 from exports.methods import command, methods
 from exports.remarks import all_notices, has_target
@@ -45,8 +46,12 @@ def _projects(analysis: Analysis) -> bool:
     return analysis.options.project is not None
 
 
+def _is_thorough(analysis: Analysis) -> bool:
+    return not isinstance(analysis, Quick)
+
+
 def _predicts(analysis: Analysis) -> bool:
-    return _projects(analysis) and has_target(analysis) and not isinstance(analysis, Quick)
+    return _projects(analysis) and has_target(analysis) and _is_thorough(analysis)
 
 
 def _report(analysis: Analysis) -> list[bytes]:
@@ -81,6 +86,12 @@ DOWNLOADS = {
     ),
     "loadings.csv": _csv(
         "Loadings", "Each variable's correlations with the components, and its significance.", tables.loadings
+    ),
+    "drivers.csv": _csv(
+        "Drivers",
+        "The variables that reach the cut-off on each kept component, strongest first.",
+        drivers,
+        _is_thorough,
     ),
     "weights.csv": _csv("Weights", "The eigenvectors: what each component is made of.", tables.weights),
     "variance.csv": _csv("Variance", "Each component's eigenvalue, share and p-value.", tables.variance),

@@ -54,7 +54,7 @@ def plain_reading(analysis: Analysis) -> PlainReading:
         labels = f"table.iloc[:, {position}]"
     reading = PlainReading(f"table = {_call(arguments)}", labels, table)
     if preparation.model.encodings:
-        _check_levels(pd.read_csv(source.path, **arguments), reading, preparation)
+        _check_levels(source, arguments, reading, preparation)
     return reading
 
 
@@ -86,11 +86,17 @@ def _transposed(source: Source, table: Table, preparation: Preparation) -> Plain
     raise NotBriefError(_READING)
 
 
-def _check_levels(frame: pd.DataFrame, reading: PlainReading, preparation: Preparation) -> None:
+def _check_levels(
+    source: Source, arguments: dict[str, Any], reading: PlainReading, preparation: Preparation
+) -> None:
     """pandas must see the same levels, and in the same order, which settles the sign of tied weights."""
-    rows = preparation.prepared.rows
-    for encoding in preparation.model.encodings:
-        column = frame.iloc[rows, int(reading.positions([encoding.column])[0])]
+    rows, encodings = preparation.prepared.rows, preparation.model.encodings
+    places = reading.positions([encoding.column for encoding in encodings]).tolist()
+    if "usecols" in arguments:
+        places = [arguments["usecols"][place] for place in places]
+    frame = pd.read_csv(source.path, **arguments | {"usecols": places})
+    for encoding, place in zip(encodings, places, strict=True):
+        column = frame[place].iloc[rows]
         theirs = pd.factorize(column, sort=column.dtype.kind in "if")[0]
         codes, spellings = categories(reading.table, encoding.column, rows)
         if not np.array_equal(theirs, recoded(codes, encoding.positions(spellings))):

@@ -99,12 +99,12 @@ def projected(analysis: Analysis) -> Sheet:
     projection = later(analysis, PROJECTION)
     matrix = (projection or analysis.get(PREPARATION).model.apply(analysis.get(NEW_TABLE))).matrix
     flags = _flags(projection.outliers if projection else None, analysis.options.alpha)
-    return _sheet(len(matrix), _new_labels(analysis), exact=flags, components=_scores(analysis, matrix))
+    return _sheet(len(matrix), *_new_rows(analysis), exact=flags, components=_scores(analysis, matrix))
 
 
 def predictions(analysis: Analysis) -> Sheet:
     predicted = settled(analysis).get(PREDICTIONS)
-    return _sheet(len(predicted.values), _new_labels(analysis), exact={predicted.target: predicted.cells()})
+    return _sheet(len(predicted.values), *_new_rows(analysis), exact={predicted.target: predicted.cells()})
 
 
 def prepared(analysis: Analysis) -> Sheet:
@@ -136,14 +136,20 @@ def _labels(table: Table, recipe: Recipe, rows: Indices) -> Columns:
     return {name: lambda some: row_labels(table, recipe, rows[some])}
 
 
-def _new_labels(analysis: Analysis) -> Columns:
-    new, name = analysis.get(NEW_TABLE), label_column(analysis.get(TABLE), analysis.options)
-    return _labels(new, Recipe(label=name if name in new.positions else None), np.arange(len(new.cells)))
+def _new_rows(analysis: Analysis) -> tuple[Columns, Columns]:
+    """Their names, and the metadata and categories that tell rows of one name apart."""
+    new, table = analysis.get(NEW_TABLE), analysis.get(TABLE)
+    rows, label = np.arange(len(new.cells)), label_column(table, analysis.options)
+    described = with_role(resolve_roles(table, analysis.options), "metadata", "category")
+    return (
+        _labels(new, Recipe(label=label if label in new.positions else None), rows),
+        {name: _cells(new, name, rows) for name in described if name in new.positions},
+    )
 
 
 def _cells(table: Table, name: str, rows: Indices) -> Callable[[slice], object]:
     if name in table.levels:
-        return lambda some: [text or None for text in table.texts(name, rows[some])]
+        return lambda some: table.strings(name, rows[some])
     return lambda some: table.column(name)[rows[some]]
 
 

@@ -12,22 +12,12 @@ from analysis.options import Options
 from callbacks.ask import Ask, Slots, panel
 from components.export_dialogs import download_links
 from exports.caption import caption
-from exports.drivers import drivers
-from exports.files import DOWNLOADS, Download
+from exports.files import DOWNLOADS
 from exports.methods import command, methods
-from exports.spreadsheets import as_csv
 from service.core import Service
 from service.stage import Analysis, Pending
 
 _POLL_SECONDS = 2
-_DOWNLOADS = DOWNLOADS | {
-    "drivers.csv": Download(
-        "Drivers",
-        "The variables that reach the cut-off on each kept component, strongest first.",
-        "text/csv",
-        lambda analysis: as_csv(drivers(analysis)),
-    )
-}
 _SAVED = ("saved", "Saved analysis", "The data and settings in one file, which any PCAscope server opens.")
 
 
@@ -46,7 +36,7 @@ def install(server: Flask, service: Service) -> None:
 
 
 def _file(analysis: Analysis, file: str) -> Response:
-    download = _DOWNLOADS.get(file)
+    download = DOWNLOADS.get(file)
     if not download or not download.applies(analysis):
         abort(404, "This analysis has no such file.")
     # The script looks for the prepared matrix by its name.
@@ -64,7 +54,7 @@ def export(ask: Ask) -> Slots:
     ask.trace.depends.update(Options.model_fields)  # between them, the texts state nearly every option
     analysis = ask.analysis
     yield {"export-waiting": "The texts below follow once the tests have finished."}
-    links = [(f"export/{name}", d.title, d.about) for name, d in _DOWNLOADS.items() if d.applies(analysis)]
+    links = [(f"export/{name}", d.title, d.about) for name, d in DOWNLOADS.items() if d.applies(analysis)]
     yield {"export-files": download_links([*links, _SAVED]), "export-command": command(analysis)}
     try:
         yield {"export-caption": caption(analysis)}

@@ -53,11 +53,19 @@ class Service:
         return self.store.record(table_id)
 
     def analysis(
-        self, table_id: str, options: Options, *, visitor: str, stopped: bool = False, wait: float = 0.15
+        self,
+        table_id: str,
+        options: Options,
+        *,
+        visitor: str,
+        stopped: bool = False,
+        wait: float = 0.15,
+        awaited: str | None = None,
     ) -> Analysis:
         """Its `get` gives a job `wait` seconds before it raises Pending. A download may wait for ever."""
         self.start()
-        return WatchedAnalysis(self._workshop, self.store.find(table_id), options, visitor, stopped, wait)
+        folder = self.store.find(table_id)
+        return WatchedAnalysis(self._workshop, folder, options, visitor, stopped, wait, awaited)
 
     def add_table(self, name: str, stream: IO[bytes]) -> str:
         """Store a table, as the current request's browser's if there is one, and start on it."""

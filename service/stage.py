@@ -31,6 +31,7 @@ class Pending(Exception):  # noqa: N818 - a state, not an error
         self, stage: Stage[T], fraction: float | None, partial: T | None = None, doing: str | None = None
     ) -> None:
         super().__init__(stage.name)
+        self.stage = stage.name
         self.fraction = fraction  # None while the job cannot tell
         self.partial = partial  # the result so far, of a stage that has one
         self.doing = doing or stage.doing  # the job may be busy with a stage that this one needs

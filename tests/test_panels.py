@@ -11,7 +11,7 @@ from sklearn.datasets import load_wine
 import callbacks.panels  # noqa: F401
 import exports.web  # noqa: F401  (both register panels)
 from analysis.limits import Limits
-from analysis.notices import TableError
+from analysis.notices import TableError, listed
 from analysis.options import Options
 from callbacks.ask import PANELS, Ask
 from components.widgets import aligned
@@ -83,6 +83,15 @@ def test_prediction_offers_the_text_that_it_does_not_use(filled):
     assert "do not use the text in shop" in str(advice)
     assert '"roles": {"shop": "category"}' in str(advice)
     assert filled("performance", frame, target="a1", encode=("shop",))["performance-advice"] == []
+
+
+def test_bars_of_equal_height_stay_below_the_variance_target(filled):
+    figure = filled("scree", two_blocks(5_000, 0))["scree"]
+    assert 100 / 6 < 0.7 * figure.layout["yaxis"]["range"][1] < 30
+
+
+def test_a_list_names_its_last_item_rather_than_one_more():
+    assert [listed("abcd"[:count], 2) for count in (3, 4)] == ["a, b and c", "a, b and 2 more"]
 
 
 def test_a_column_of_numbers_has_one_number_of_decimals():

@@ -73,13 +73,13 @@ def read_clean(
 
 def _stretches(survey: Survey, above: int, width: int) -> list[_Stretch]:
     """Long enough to repay Arrow's cost for each column, and short enough that little is held twice."""
-    length = min(max(width << 12, 3 << 19), survey.size // 12)
+    length = min(max(width << 12, 1 << 21), survey.size // 12)
     with survey.path.open("rb") as file:
         for _ in range(above):
             file.readline(LONGEST_LINE)
         cuts = [(file.tell(), above)]
     for start, line in survey.line_starts:
-        if cuts[-1][0] + length < start < survey.size:
+        if cuts[-1][0] + 0.9 * length < start < survey.size:
             cuts.append((start, line))
     return [
         _Stretch(start, end, slice(first - above, last - above))

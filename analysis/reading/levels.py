@@ -39,7 +39,8 @@ def _factorise(cells: pa.StringArray, absent: pa.StringArray) -> tuple[Vector, S
     names = len(cells[: _MOST_SORTED + 1].unique()) > _MOST_SORTED and _surely_distinct(cells)
     encoded = None if names else cells.dictionary_encode()
     levels = encoded.dictionary if encoded else cells
-    present = ~pc.is_in(levels, absent).to_numpy(zero_copy_only=False)
+    present = np.diff(string_buffers(levels)[0]) > np.diff(string_buffers(absent)[0]).max()
+    present[~present] = ~pc.is_in(levels.filter(~present), absent).to_numpy(zero_copy_only=False)
     kept, positions = np.flatnonzero(present), np.full(len(levels), np.nan)
     if len(kept) > _MOST_SORTED:
         found: Sequence[str] = Labels.of(levels if present.all() else levels.take(kept))

@@ -13,8 +13,7 @@ from analysis.reading.refusals import too_many_cells
 
 T = TypeVar("T")
 
-PIECE = 1 << 18  # bytes looked at together: they stay in the processor's cache
-_SHARE = 1 << 23  # bytes that one core takes at a time
+PIECE = 1 << 20  # the most bytes looked at together: they stay in the processor's cache
 _NEWLINE, _RETURN = b"\n\r"
 
 
@@ -62,17 +61,19 @@ def _refuse_excess(cells: int, limits: Limits) -> None:
 def _pieces(path: Path, look: Callable[[bytes], T]) -> Iterator[tuple[int, T]]:
     """Where each piece starts, and what it shows. It comes with the byte that follows it, or a space."""
     size = path.stat().st_size
+    step = min(PIECE, max(size // 64, 1 << 16))
+    starts = range(0, size, step)
 
-    def look_at_share(start: int) -> list[tuple[int, T]]:
+    def look_at_share(share: range) -> list[tuple[int, T]]:
         found = []
         with path.open("rb", buffering=0) as file:
-            for at in range(start, min(start + _SHARE, size), PIECE):
+            for at in share:
                 file.seek(at)
-                piece = file.read(PIECE + 1)
-                found.append((at, look(piece if len(piece) > PIECE else piece + b" ")))
+                piece = file.read(step + 1)
+                found.append((at, look(piece if len(piece) > step else piece + b" ")))
         return found
 
-    for found in parallel_map(look_at_share, range(0, size, _SHARE)):
+    for found in parallel_map(look_at_share, (starts[at : at + 8] for at in range(0, len(starts), 8))):
         yield from found
 
 

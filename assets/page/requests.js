@@ -13,6 +13,8 @@ pcascope.requests = (() => {
     return reply.depends.some((name) => text(query[name]) !== text(panel.asked[name]));
   };
   const keptAt = (reply, thresholds) => pcascope.resolve(reply.guard, { thresholds }).value;
+  const blocker = ({ reply }) => (reply?.job?.blocking && reply.job.stage) || null;
+  const blockedBy = (stage) => pcascope.panels.mounted().filter((panel) => stage && blocker(panel) === stage);
 
   function computedOptions() {
     const query = pcascope.address.query();
@@ -31,6 +33,7 @@ pcascope.requests = (() => {
       table: pcascope.address.table(),
       query: panel.asked,
       held: Object.keys(panel.blobs),
+      awaited: blocker(panel),
       stopped: stoppedAt !== null,
       visitor: pcascope.panels.visitor,
     };
@@ -56,12 +59,20 @@ pcascope.requests = (() => {
       send(panel);
       return false;
     }
+    const awaited = blocker(panel);
     panel.reply = reply;
     panel.kept = keptAt(reply, panel.askedThresholds);
+    if (awaited !== blocker(panel)) for (const other of blockedBy(awaited)) if (!other.waiting) send(other);
     if (reply.job && !reply.job.stopped) {
-      panel.timer = setTimeout(() => panel.element.isConnected && send(panel), reply.job.blocking ? 30 : 200);
+      panel.timer = setTimeout(() => panel.element.isConnected && send(panel), pause(panel));
     }
     return true;
+  }
+
+  // Polling takes the cores from the job. So of the panels that one stage blocks, the first asks for all.
+  function pause(panel) {
+    if (!blocker(panel)) return 200;
+    return blockedBy(blocker(panel))[0] === panel ? 0 : 4000;
   }
 
   // As if the server had answered this query.

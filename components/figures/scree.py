@@ -143,9 +143,12 @@ def scree(evidence: Evidence, live: Live) -> Figure:
         lambda share: fit.count_for_variance(share) > 0.7 * len(shown),
         lambda late: line["label"] | ({"textposition": "middle"} if late else {"yanchor": "top"}),
     )
+    shuffled = evidence.test.band.high[0] * percent[0] / fit.eigenvalues[0] if evidence.test else 0
+    # Bars of nearly equal height are kept below the usual targets and their label.
+    highest = max(1.05 * percent[0], 1.05 * shuffled, 1.6 * percent[len(shown) // 3])
     layout = {
         "xaxis": component_axis(len(shown)),
-        "yaxis": {"title": {"text": "Each (%)"}, "rangemode": "tozero", "fixedrange": True},
+        "yaxis": {"title": {"text": "Each (%)"}, "range": [0, highest], "fixedrange": True},
         "yaxis2": {
             "title": {"text": "Cumulative (%)"},
             "overlaying": "y",

@@ -1,6 +1,7 @@
 """An analysis as a page sees it: results that are there, and jobs for those that are not."""
 
 import logging
+import math
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ T = TypeVar("T")
 UPLOADER = "uploader"
 
 _USUAL_PERMUTATIONS = 999
+_AWAITED_SECONDS = 0.6
 _RESEND_SECONDS = 2
 _RETRY_SECONDS = 3
 _NO_WORKER_SECONDS = 20
@@ -41,10 +43,12 @@ class WatchedAnalysis(StoredAnalysis):
     visitor: str
     stopped: bool
     wait: float  # seconds, before a job counts as pending
+    awaited: str | None  # a stage whose progress the page shows already, and which can take longer
 
     def get(self, stage: Stage[T]) -> T:
         job, cache = self.job(stage), self.workshop.cache
-        start = time.monotonic()
+        start, wait = time.monotonic(), _AWAITED_SECONDS if stage.name == self.awaited else self.wait
+        renewed, patience = -math.inf, self.workshop.settings.patience_seconds
         while (result := cache.get(job.result)) is MISSING:
             if not self.folder.exists():
                 raise UnknownTable("deleted")
@@ -52,20 +56,23 @@ class WatchedAnalysis(StoredAnalysis):
                 job.withdraw(self.visitor)
                 job.withdraw_from_table(UPLOADER)
                 raise Stopped(stage, None, self._partial(job))
-            state = self._request(stage, job)
+            # Seldom, or a request that is still waiting would undo the visitor's cancelling.
+            if renew := time.monotonic() - renewed > patience / 5:
+                renewed = time.monotonic()
+            state = self._request(stage, job, renew)
             waited = time.monotonic() - start
-            if waited >= self.wait:
+            if waited >= wait:
                 raise Pending(stage, state.fraction, self._partial(job), state.doing)
-            time.sleep(min(0.005 + waited / 5, 0.1, self.wait - waited))
+            time.sleep(min(0.005 + waited / 5, 0.05, wait - waited))
         return cast(T, delivered(result))
 
     def _partial(self, job: Job) -> Any:
         partial = self.workshop.cache.peek(job.file("partial"))
         return None if partial is MISSING else partial
 
-    def _request(self, stage: Stage[T], job: Job) -> State:
+    def _request(self, stage: Stage[T], job: Job, renew: bool) -> State:
         try:
-            return self._see_to(stage, job)
+            return self._see_to(stage, job, renew)
         except QueueError as error:
             logger.error("Cannot queue a job: %s", error)
             raise UnavailableError(DISK_FULL if error.disk_full else _NO_QUEUE) from None
@@ -74,9 +81,9 @@ class WatchedAnalysis(StoredAnalysis):
                 raise UnavailableError(DISK_FULL) from None
             raise
 
-    def _see_to(self, stage: Stage[T], job: Job) -> State:
+    def _see_to(self, stage: Stage[T], job: Job, renew: bool) -> State:
         """Keep the job wanted, and queue it unless it runs or was queued just now."""
-        was_waiting = job.want(self.visitor) < self.workshop.settings.patience_seconds
+        was_waiting = not renew or job.want(self.visitor) < self.workshop.settings.patience_seconds
         with job.look() as (file, running):
             state, now = file.read(), time.time()
             if running or job.result.exists():

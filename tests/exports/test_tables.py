@@ -82,6 +82,14 @@ def test_new_rows_are_projected_and_predicted(measurements, analysed, read, tmp_
     assert np.mean(predictions.group.to_numpy() == new.group.to_numpy()) >= 0.8
 
 
+def test_new_rows_of_one_name_are_told_apart_by_their_metadata(measurements, analysed, read, tmp_path):
+    frame = measurements.assign(shop=["kiosk", "market"] * 30)
+    frame[50:].assign(name="same").drop(columns="group").to_csv(tmp_path / "new.csv", index=False)
+    analysis = analysed(frame[:50], project=str(tmp_path / "new.csv"), target="group")
+    for file in ("predictions.csv", "projected.csv"):
+        assert read(analysis, file).shop.tolist() == ["kiosk", "market"] * 5
+
+
 def test_a_column_named_like_a_result_is_kept_beside_it(measurements, analysed, read):
     frame = measurements.rename(columns={"name": "PC1", "group": "cluster"})
     scores = read(analysed(frame, label="PC1"), "scores.csv")
@@ -100,7 +108,7 @@ def test_awkward_names_pass_through_every_table(awkward_frame, awkward, analysed
     assert read(analysis, "prepared.csv").columns[1:].tolist() == defused[:8]
 
     book = openpyxl.load_workbook(io.BytesIO(content(analysis, "workbook.xlsx")))
-    assert book.sheetnames == ["scores", "loadings", "weights", "variance", "prepared", "about"]
+    assert book.sheetnames == ["scores", "loadings", "drivers", "weights", "variance", "prepared", "about"]
     assert not any(c.data_type == "f" or c.hyperlink for sheet in book for row in sheet.rows for c in row)
     assert [cell.value for cell in book["scores"]["A"][1 : len(awkward) + 1]] == awkward
     assert [cell.value for cell in book["prepared"][1][1:]] == awkward[:8]

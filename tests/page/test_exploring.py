@@ -110,7 +110,7 @@ def test_a_huge_table_is_a_declared_sample_that_keeps_its_outlier_and_refines_on
     values = np.random.default_rng(0).normal(size=(210_000, 3)).round(2)
     values[1234] = 7
     visitor.upload(pd.DataFrame(values + values[:, :1], columns=list("abc")).round(2))
-    assert "Showing 50,000 of 210,000 rows" in visitor.text("#biplot-note")
+    assert "Showing 30,000 of 210,000 rows" in visitor.text("#biplot-note")
     assert visitor.plot("biplot", "plot.data[0].customdata.includes(1235)")
     near_centre = "plot.data[0].x.filter((x, at) => Math.hypot(x, plot.data[0].y[at]) < 0.2).length"
     before = visitor.plot("biplot", near_centre)

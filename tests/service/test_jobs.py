@@ -1,5 +1,6 @@
 import io
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -58,6 +59,18 @@ def test_cancel_stops_a_job_unless_another_visitor_wants_it(make_service, table,
     time.sleep(0.3)
     assert events() == ["start 0"]
     pending(tab(service, table, "b", stopped=True), gated)
+    until(lambda: "end 0" in events(), 10)
+
+
+def test_a_request_that_still_waits_does_not_undo_a_cancel(make_service, table, events):
+    service = make_service(patience_seconds=600)
+    until(lambda: pending(tab(service, table), gated) and events())
+    patient = service.analysis(table, Options(), visitor="one", wait=0, awaited="gated")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(pending, patient, gated)
+        time.sleep(0.25)
+        pending(tab(service, table, stopped=True), gated)
+        assert waiting.result()
     until(lambda: "end 0" in events(), 10)
 
 
