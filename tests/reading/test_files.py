@@ -78,7 +78,7 @@ def test_sheets(frame, read, saved):
         ('a,b,c\n1,2,3\n"4,5,6\n7,8,9\n', "Line 3 opens a quotation mark"),
         ("a,b\n1,2\n3,-Inf\n", "line 3, column “b” is infinite"),
         ("a,b\n1,2\n1e999,3\n", "line 3, column “a” is infinite"),
-        (gzip.compress(b"a,b\n1,2\n")[:-9], "damaged"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(2000), "damaged"),
         (zipped(one="a", two="b"), "2 files"),
     ],
