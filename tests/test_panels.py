@@ -14,6 +14,7 @@ from analysis.limits import Limits
 from analysis.notices import TableError, listed
 from analysis.options import Options
 from callbacks.ask import PANELS, Ask
+from components.figures.text import short
 from components.widgets import aligned
 from components.wire import Packer
 from service.local import LocalAnalysis
@@ -88,6 +89,11 @@ def test_prediction_offers_the_text_that_it_does_not_use(filled):
 def test_bars_of_equal_height_stay_below_the_variance_target(filled):
     figure = filled("scree", two_blocks(5_000, 0))["scree"]
     assert 100 / 6 < 0.7 * figure.layout["yaxis"]["range"][1] < 30
+
+
+def test_a_long_name_keeps_both_ends_or_its_level():
+    assert short("concentration of nitrate, upper", 16) == "concentrat…upper"
+    assert short("kind of shop: corner kiosk", 20) == "kind …: corner kiosk"
 
 
 def test_a_list_names_its_last_item_rather_than_one_more():

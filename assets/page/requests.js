@@ -63,15 +63,17 @@ pcascope.requests = (() => {
     panel.reply = reply;
     panel.kept = keptAt(reply, panel.askedThresholds);
     if (awaited !== blocker(panel)) for (const other of blockedBy(awaited)) if (!other.waiting) send(other);
+    panel.polls = reply.job ? (panel.polls ?? 0) + 1 : 0;
     if (reply.job && !reply.job.stopped) {
       panel.timer = setTimeout(() => panel.element.isConnected && send(panel), pause(panel));
     }
     return true;
   }
 
-  // Polling takes the cores from the job. So of the panels that one stage blocks, the first asks for all.
+  // Polling takes the cores from the job. So a long job is asked about less often,
+  // and of the panels that one stage blocks, the first asks for all.
   function pause(panel) {
-    if (!blocker(panel)) return 200;
+    if (!blocker(panel)) return Math.min(150 + 50 * panel.polls, 1200);
     return blockedBy(blocker(panel))[0] === panel ? 0 : 4000;
   }
 

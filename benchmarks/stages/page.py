@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
-from benchmarks.stages.cases import TARGET, Case
+from benchmarks.stages.cases import Case
 from tests.page.driver import SETTLED, Server, Visitor
 
 # The page keeps its own time: the driver's round trips would count otherwise.
@@ -95,10 +95,16 @@ def _peak_mb(worker: Path) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", (worker / "status").read_text())[0]) * 1024e-6
 
 
+def _peak_from_now(worker: Path) -> Callable[[], float]:
+    """Above the present size, which includes the mapped results of earlier tables."""
+    (worker / "clear_refs").write_text("5")
+    start = _peak_mb(worker)
+    return lambda: _peak_mb(worker) - start
+
+
 def journey(browser: Browser, server: Server, case: Case) -> dict[str, float]:
     """Seconds for each step, and the larger worker's peak memory (which needs Linux)."""
-    for worker in _workers(server):
-        (worker / "clear_refs").write_text("5")
+    peaks = [*map(_peak_from_now, _workers(server))]
     visitor = _visitor(browser, server)
     times = _until_verdict(visitor, case)
     if case.encode:
@@ -109,11 +115,11 @@ def journey(browser: Browser, server: Server, case: Case) -> dict[str, float]:
     for tab in ("data", "components", "variables", "observations"):
         times[tab] = _change(visitor, tab=tab)
     times["project"] = _timed(lambda: visitor.attach("Project a second table", case.new_rows))
-    times["predict"] = _change(visitor, tab="predict", target=TARGET)
+    times["predict"] = _change(visitor, tab="predict")  # the target is recognised by its name
     visitor.page.click("#export")
     times["report"] = _timed(lambda: visitor.download("Report"))
     visitor.page.context.close()
-    return times | {"peak MB": max(map(_peak_mb, _workers(server)))}
+    return times | {"added MB": max(peak() for peak in peaks)}
 
 
 def responsiveness(browser: Browser, server: Server, case: Case) -> dict[str, str]:

@@ -15,5 +15,7 @@ def literals(texts: Iterable[str]) -> list[str]:
 def short(text: str, most: int = 28) -> str:
     """A name that fits an axis or a legend. Both ends stay, since long names often differ only at one."""
     if len(text) > most:
-        text = f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
+        level = len(text) - text.rfind(": ")  # of a dummy, which says more than its column's name
+        end = level if level <= most - 5 else most // 3
+        text = f"{text[: most - end - 1]}…{text[-end:]}"
     return literal(text)
