@@ -36,9 +36,10 @@ class Fit:
         """Coordinates of prepared rows on the leading components."""
         return matrix @ self.weights[:, :count]
 
-    def loadings(self, count: int) -> Matrix:
+    def loadings(self, count: int, variables: slice = slice(None)) -> Matrix:
         """Correlations of the variables with the leading components."""
-        return self.weights[:, :count] * np.sqrt(self.eigenvalues[:count] / self.variances[:, None])
+        variances = self.variances[variables, None]
+        return self.weights[variables, :count] * np.sqrt(self.eigenvalues[:count] / variances)
 
     def distances(self, matrix: Matrix, count: int) -> tuple[Vector, Vector]:
         """Squared, of prepared rows: within the leading components in their own units, and from them."""

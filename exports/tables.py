@@ -1,6 +1,7 @@
 """The results as tables, which become CSV files and the sheets of the workbook."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -62,11 +63,8 @@ def loadings(analysis: Analysis) -> Sheet:
         columns["communality"] = measures.communalities
         if measures.components[0] != "PC1":
             columns |= dict(zip(measures.components, measures.loadings.T, strict=True))
-
-    def correlations(some: slice) -> Matrix:
-        return fit.weights[some] * np.sqrt(fit.eigenvalues / fit.variances[some, None])
-
-    return _sheet(len(fit.weights), exact=columns, components=(len(fit.eigenvalues), correlations))
+    count = len(fit.eigenvalues)
+    return _sheet(len(fit.weights), exact=columns, components=(count, partial(fit.loadings, count)))
 
 
 def weights(analysis: Analysis) -> Sheet:

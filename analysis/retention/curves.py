@@ -36,8 +36,7 @@ def partial_correlations(fit: Fit, strong: int, progress: Progress) -> Vector:
 
     # Under any scaling the full loadings L give R = LL', so the table is not needed again.
     def loadings() -> Iterator[Matrix]:
-        for some in blocks(p, components):
-            yield fit.weights[some] * np.sqrt(fit.eigenvalues / fit.variances[some, None])
+        return (fit.loadings(components, some) for some in blocks(p, components))
 
     def partial(removed: Matrix, variances: list[float]) -> Iterator[Matrix]:
         for rest in loadings():
