@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.linalg import eigh_tridiagonal, eigvalsh_tridiagonal, lapack
 
-from analysis.arrays import Floats, Indices, Mask, Matrix, Vector
-from analysis.blocks import CACHED_CELLS, blocks
-from analysis.prepared import Prepared
+from pcascope.analysis.arrays import Floats, Indices, Mask, Matrix, Vector
+from pcascope.analysis.blocks import CACHED_CELLS, blocks
+from pcascope.analysis.prepared import Prepared
 
 # The power of its standard deviation that each scaling divides a variable by.
 SCALING_POWER = {"unit": 1.0, "pareto": 0.5, "none": 0.0}

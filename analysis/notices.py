@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from analysis.options.recipe import Role
+from pcascope.analysis.options.recipe import Role
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Notice:
     level: Literal["info", "warning"] = "info"
 
 
-class TableError(Exception):
+class InputError(Exception):
     """The table cannot be analysed as asked. The message is one line that names the cause."""
 
     def __init__(self, message: str, *remedies: Remedy) -> None:

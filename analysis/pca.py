@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-import analysis.parallel  # noqa: F401  (one BLAS thread, so that a table has one fit to the last bit)
-from analysis.algebra import eigenpairs, squared_norms
-from analysis.arrays import Matrix, Vector
-from analysis.blocks import blocks
-from analysis.progress import Progress, unwatched
+import pcascope.analysis.parallel  # noqa: F401  (one BLAS thread, so that a table has one fit to the last bit)
+from pcascope.analysis.algebra import eigenpairs, squared_norms
+from pcascope.analysis.arrays import Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.progress import Progress, unwatched
 
 FULL_UP_TO = 2_000  # when both sides are longer, only the leading components are computed
 LEADING = 50

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.algebra import LARGEST_EXACT, axes, inverse_root, spectrum, squared_norms, summed_products
-from analysis.arrays import Floats, Indices, Vector
-from analysis.blocks import blocks
+from pcascope.analysis.algebra import (
+    LARGEST_EXACT,
+    axes,
+    inverse_root,
+    spectrum,
+    squared_norms,
+    summed_products,
+)
+from pcascope.analysis.arrays import Floats, Indices, Vector
+from pcascope.analysis.blocks import blocks
 
 # From the variances of some columns, and which columns they are, to the factors that scale them.
 Rescaling = Callable[[Vector, slice], Vector]

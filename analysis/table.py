@@ -9,11 +9,11 @@ from pathlib import Path
 import pyarrow as pa
 from pydantic import BaseModel
 
-from analysis.arrays import Indices, Matrix, Vector
-from analysis.labels import as_strings
-from analysis.notices import Notice, TableError
-from analysis.options.reading import ReadOptions
-from analysis.options.recipe import Role
+from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.labels import as_strings
+from pcascope.analysis.notices import InputError, Notice
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.options.recipe import Role
 
 PandasArguments = dict[str, str | int | bool | tuple[str, ...] | tuple[int, ...] | None]
 
@@ -65,7 +65,7 @@ class Table:
 
     def column(self, name: str) -> Vector:
         if name not in self.positions:
-            raise TableError(f"The table has no column named “{name}”.")
+            raise InputError(f"The table has no column named “{name}”.")
         return self.cells[:, self.positions[name]]
 
     def strings(self, name: str, rows: Indices) -> pa.StringArray:

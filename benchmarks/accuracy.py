@@ -7,13 +7,13 @@ from multiprocessing import get_context
 
 import numpy as np
 
-from analysis.nulls import permutation_test
-from analysis.options.inference import Sampling, Thresholds
-from analysis.options.recipe import Recipe
-from analysis.pca import fit_pca
-from analysis.preparing import prepare
-from analysis.retention import RULE_NAMES, apply_rules, bootstrap, find_tiers
 from benchmarks.planted import FURTHER, NOISE, SIGNAL, Sample, as_table, random_design
+from pcascope.analysis.nulls import permutation_test
+from pcascope.analysis.options.inference import Sampling, Thresholds
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.pca import fit_pca
+from pcascope.analysis.preparing import prepare
+from pcascope.analysis.retention import RULE_NAMES, apply_rules, bootstrap, find_tiers
 
 GROUPS = {"signal": SIGNAL, "further": FURTHER, "random": {"designs": random_design}, "noise": NOISE}
 

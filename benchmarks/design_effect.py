@@ -9,11 +9,11 @@ import argparse
 
 import numpy as np
 
-from analysis.nulls import draw_rounds, plan_rounds
-from analysis.nulls.routes import choose_route
-from analysis.pca import fit_pca
-from analysis.prepared import Prepared
 from benchmarks import tables
+from pcascope.analysis.nulls import draw_rounds, plan_rounds
+from pcascope.analysis.nulls.routes import choose_route
+from pcascope.analysis.pca import fit_pca
+from pcascope.analysis.prepared import Prepared
 
 LIMIT = 1.5
 # Each route at the shapes where it shares the most, and at its limits.

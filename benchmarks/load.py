@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 import requests
 
-from analysis.arrays import Matrix
+from pcascope.analysis.arrays import Matrix
 
 USERS = 25
 TRIALS = 9

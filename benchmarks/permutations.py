@@ -17,12 +17,12 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from analysis.arrays import Matrix
-from analysis.nulls import permutation_test
-from analysis.parallel import usable_cores
-from analysis.pca import fit_pca
-from analysis.prepared import Prepared
 from benchmarks import tables
+from pcascope.analysis.arrays import Matrix
+from pcascope.analysis.nulls import permutation_test
+from pcascope.analysis.parallel import usable_cores
+from pcascope.analysis.pca import fit_pca
+from pcascope.analysis.prepared import Prepared
 
 PERMUTATIONS = 999
 TARGETS = dict(zip(tables.SHAPES, (3, 15, 50, 100, 25, 3), strict=True))

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from analysis.arrays import Matrix
-from analysis.options.reading import ReadOptions
-from analysis.table import Guesses, Table
+from pcascope.analysis.arrays import Matrix
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.table import Guesses, Table
 
 
 @dataclass(frozen=True)

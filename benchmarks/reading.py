@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from analysis.options.reading import ReadOptions
-from analysis.reading import read_table
-from analysis.table import Source
-from service.allocator import return_freed_memory
+from pcascope.analysis.allocator import return_freed_memory
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.reading import read_table
+from pcascope.analysis.table import Source
 
 _TURNS = 7
 # Columns, the format of a number, and what precedes the numbers in row i.

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Mask, Matrix
-from analysis.prepared import Prepared
+from pcascope.analysis.arrays import Mask, Matrix
+from pcascope.analysis.prepared import Prepared
 
 Shape = tuple[int, int]
 

@@ -2,8 +2,8 @@
 
 from dash import MATCH, Dash, Input, Output, State
 
-from analysis.options import FILE_OPTIONS, Options
-from service.stages import PREPARING
+from pcascope.analysis.options import FILE_OPTIONS, Options
+from pcascope.analysis.pipeline.fitting import FIT
 
 # After these the table has other rows or columns, so whatever names one is out of date.
 _RESHAPING = ("sheet", "separator", "skip_rows", "header_rows", "observations", "layout")
@@ -32,7 +32,7 @@ _MOVING_POINTS = ("x", "y", "flip_x", "flip_y", "biplot_scaling", "plot")
 
 def resets() -> dict[str, list[str]]:
     """For each option, the others that lose their meaning when it changes."""
-    found = {name: ["zoom"] for name in (*PREPARING, *_MOVING_POINTS)}
+    found = {name: ["zoom"] for name in (*FIT.depends, *_MOVING_POINTS)}
     for name in (*_RESHAPING, *_RESHAPING_FURTHER):
         found[name] += _NAMING
     for name in _RESHAPING:

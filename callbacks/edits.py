@@ -5,11 +5,11 @@ from typing import Any, Literal
 from dash import Dash, Input, Output
 from pydantic import BaseModel
 
-from analysis.notices import TableError
-from analysis.options import Options
-from analysis.options.recipe import Role
-from service.core import Service, UnknownTable
-from service.links import checked_options
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.options import Options
+from pcascope.analysis.options.recipe import Role
+from pcascope.service.core import Service, UnknownTable
+from pcascope.service.links import checked_options
 
 
 class Edit(BaseModel):
@@ -43,7 +43,7 @@ def register(app: Dash, service: Service) -> None:
             before = service.parse_query(edit.table, edit.query)
             after = checked_options(edit.values(before), service.settings.limits)
             query = service.to_query(edit.table, after)
-        except (TableError, UnknownTable) as error:
+        except (InputError, UnknownTable) as error:
             return {"error": str(error), "ticket": request.get("ticket")}
         changed = [name for name, value in after if value != getattr(before, name)]
         return {"changes": {name: query.get(name) for name in changed}, "ticket": request.get("ticket")}

@@ -5,17 +5,17 @@ from urllib.parse import parse_qs
 from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from analysis.notices import TableError
-from analysis.options import Options
-from analysis.options.inference import Thresholds
-from analysis.options.view import View
-from callbacks import controls, panels
-from components.figures.theme import TEMPLATE, THEMES
-from components.frame import analysis_page
-from components.start import dead_end, example_card, own_table, start_page
-from components.wire import Packer
-from service.core import Service, UnknownTable
-from service.examples import EXAMPLES
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.options import Options
+from pcascope.analysis.options.inference import Thresholds
+from pcascope.analysis.options.view import View
+from pcascope.callbacks import controls, panels
+from pcascope.components.figures.theme import TEMPLATE, THEMES
+from pcascope.components.frame import analysis_page
+from pcascope.components.start import dead_end, example_card, own_table, start_page
+from pcascope.components.wire import Packer
+from pcascope.service.core import Service, UnknownTable
+from pcascope.service.examples import EXAMPLES
 
 
 def layout(service: Service) -> Component:
@@ -70,7 +70,7 @@ def _analysis(service: Service, table_id: str, search: str) -> Component:
     record, settings = service.record(table_id), service.settings
     try:
         options = service.parse_query(table_id, parse_qs(search.removeprefix("?")))
-    except TableError as error:
+    except InputError as error:
         return dead_end(settings.url_prefix, str(error), f"{settings.url_prefix}t/{table_id}")
     page = analysis_page(
         settings.url_prefix,

@@ -7,27 +7,14 @@ from dash import MATCH, Dash, Input, Output, dcc
 from dash.development.base_component import Component
 from pydantic import BaseModel
 
-from analysis.notices import Notice, TableError
-from analysis.options import Options
-
-# Importing a module registers its panels.
-from callbacks import (  # noqa: F401
-    biplot,
-    clusters,
-    components,
-    data,
-    frame,
-    observations,
-    overview,
-    predict,
-    selection,
-    variables,
-)
-from callbacks.ask import PANELS, Ask, Trace
-from components.widgets import failure
-from components.wire import Packer
-from service.core import Service, UnknownTable
-from service.stage import Pending, Stopped
+from pcascope.analysis.notices import InputError, Notice
+from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.stage import Pending, Stopped
+from pcascope.components.widgets import failure
+from pcascope.components.wire import Packer
+from pcascope.service.core import Service, UnknownTable
+from pcascope.views.registry import all_panels
+from pcascope.views.tracking import Trace, TrackedAnalysis
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +33,9 @@ class PanelRequest(BaseModel):
 
 
 def stores() -> list[Component]:
-    return [dcc.Store(id={"kind": kind, "panel": name}) for name in PANELS for kind in ("request", "reply")]
+    return [
+        dcc.Store(id={"kind": kind, "panel": name}) for name in all_panels() for kind in ("request", "reply")
+    ]
 
 
 def register(app: Dash, service: Service) -> None:
@@ -67,12 +56,12 @@ def reply(service: Service, request: PanelRequest) -> dict[str, object]:
         analysis = service.analysis(
             request.table, options, visitor=request.visitor, stopped=request.stopped, awaited=request.awaited
         )
-        for filled in PANELS[request.panel](Ask(analysis, trace)):
+        for filled in all_panels()[request.panel](TrackedAnalysis(analysis, trace)):
             slots |= {name: packer.slot(value) for name, value in filled.items()}
     except Pending as pending:
         trace.pending, blocking = pending, True
-    except (TableError, UnknownTable) as error:
-        problem = error.notice if isinstance(error, TableError) else Notice(str(error), level="warning")
+    except (InputError, UnknownTable) as error:
+        problem = error.notice if isinstance(error, InputError) else Notice(str(error), level="warning")
     except Exception:
         logger.exception("The panel “%s” failed", request.panel)
         problem = Notice(_BROKEN, level="warning")

@@ -7,7 +7,7 @@ import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
-from components.widgets import attributes, button, field, icon, panel, select, toolbar
+from pcascope.components.widgets import attributes, button, field, icon, panel, select, toolbar
 
 # Width by height in millimetres.
 FIGURE_SIZES = {

@@ -6,12 +6,12 @@ import dash_bootstrap_components as dbc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from analysis.options import Options
-from analysis.options.inference import Thresholds
-from components.export_dialogs import export_dialog, figure_dialog
-from components.live import STOPS, Threshold
-from components.tabs import TABS, tab_layout
-from components.widgets import (
+from pcascope.analysis.options import Options
+from pcascope.analysis.options.inference import Thresholds
+from pcascope.components.export_dialogs import export_dialog, figure_dialog
+from pcascope.components.live import STOPS, Threshold
+from pcascope.components.tabs import TABS, tab_layout
+from pcascope.components.widgets import (
     attributes,
     button,
     field,

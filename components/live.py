@@ -10,8 +10,8 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.arrays import Vector
-from analysis.options.inference import MAX_ALPHA, Thresholds
+from pcascope.analysis.arrays import Vector
+from pcascope.analysis.options.inference import MAX_ALPHA, Thresholds
 
 T = TypeVar("T")
 Threshold = Literal["alpha", "variance", "cutoff"]

@@ -9,11 +9,11 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from analysis.options.inference import Thresholds
-from components.live import Column, Lookup, Significant
-from components.slots import Control, Figure, Grid
-from components.widgets import table
-from components.wire import Packer
+from pcascope.analysis.options.inference import Thresholds
+from pcascope.components.live import Column, Lookup, Significant
+from pcascope.components.slots import Control, Figure, Grid
+from pcascope.components.widgets import table
+from pcascope.components.wire import Packer
 
 GRID_ROWS = 35
 _GRID_COLUMNS = 11

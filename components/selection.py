@@ -6,8 +6,8 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from analysis.notices import counted
-from components.widgets import button, icon, icon_button, table, toolbar
+from pcascope.analysis.notices import counted
+from pcascope.components.widgets import button, icon, icon_button, table, toolbar
 
 MOST_LISTED = 200
 

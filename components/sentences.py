@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from analysis.notices import counted
-from analysis.nulls import PermutationTest
-from analysis.pca import Fit
-from analysis.retention import Tiers
+from pcascope.analysis.notices import counted
+from pcascope.analysis.nulls import PermutationTest
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.retention import Tiers
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from components.live import Lookup, Rows
+from pcascope.components.live import Lookup, Rows
 
 Spec = dict[str, Any]
 

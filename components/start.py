@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dash import html
 from dash.development.base_component import Component
 
-from components.frame import top_bar
-from components.widgets import button, icon, icon_button
+from pcascope.components.frame import top_bar
+from pcascope.components.widgets import button, icon, icon_button
 
 
 def example_card(name: str, title: str, shape: str, blurb: str) -> Component:

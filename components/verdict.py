@@ -3,12 +3,12 @@
 from dash import html
 from dash.development.base_component import Component
 
-from analysis.notices import listed
-from analysis.nulls import PermutationTest
-from analysis.pca import Fit
-from analysis.retention import Tiers
-from components.live import Live
-from components.sentences import (
+from pcascope.analysis.notices import listed
+from pcascope.analysis.nulls import PermutationTest
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.retention import Tiers
+from pcascope.components.live import Live
+from pcascope.components.sentences import (
     Standing,
     consequence,
     doubt_sentence,
@@ -17,7 +17,7 @@ from components.sentences import (
     variance_sentence,
     weaker_sentence,
 )
-from components.widgets import button, content
+from pcascope.components.widgets import button, content
 
 
 def verdict(

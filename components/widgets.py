@@ -14,8 +14,8 @@ from dash import dcc, html
 from dash.development.base_component import Component
 from dash_ag_grid import AgGrid
 
-from analysis.notices import Notice, Remedy
-from components.glossary import HELP
+from pcascope.analysis.notices import Notice, Remedy
+from pcascope.components.glossary import HELP
 
 
 def attributes(**values: object) -> dict[str, Any]:

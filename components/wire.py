@@ -10,8 +10,8 @@ import numpy as np
 from dash.development.base_component import Component
 from numpy.typing import NDArray
 
-from components.live import Ink, Lookup, Rows, Significant
-from components.slots import Control, Figure, Grid, GridColumn, Shown, Spec
+from pcascope.components.live import Ink, Lookup, Rows, Significant
+from pcascope.components.slots import Control, Figure, Grid, GridColumn, Shown, Spec
 
 _BLOB_LENGTH = 200
 

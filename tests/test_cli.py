@@ -12,9 +12,9 @@ import pytest
 from sklearn.datasets import load_wine
 from typer.main import get_command
 
-import cli
-from analysis.options import Options
-from analysis.options.view import View
+from pcascope import cli
+from pcascope.analysis.options import Options
+from pcascope.analysis.options.view import View
 
 PCASCOPE = Path(sys.executable).with_name("pcascope")
 MANUAL = Path(__file__).parent.parent / "docs" / "command-line.md"

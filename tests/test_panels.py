@@ -8,16 +8,16 @@ import pytest
 from plotly.io.json import to_json_plotly
 from sklearn.datasets import load_wine
 
-import callbacks.panels  # noqa: F401
-import exports.web  # noqa: F401  (both register panels)
-from analysis.limits import Limits
-from analysis.notices import TableError, listed
-from analysis.options import Options
-from callbacks.ask import PANELS, Ask
-from components.figures.text import short
-from components.widgets import aligned
-from components.wire import Packer
-from service.local import LocalAnalysis
+import pcascope.callbacks.downloads  # noqa: F401  (both register panels)
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError, listed
+from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.local import LocalAnalysis
+from pcascope.components.figures.text import short
+from pcascope.components.widgets import aligned
+from pcascope.components.wire import Packer
+from pcascope.views.registry import all_panels
+from pcascope.views.tracking import TrackedAnalysis
 
 TABLES = {
     "one component": "a,b\n1.5,3\n2,4\n3.5,7\n2.5,5\n5,10\n",
@@ -36,9 +36,9 @@ VIEWS = [
 def test_no_panel_breaks(tmp_path, text, view):
     (path := tmp_path / "table.csv").write_text(text)
     analysis, filled = LocalAnalysis(path, Options(permutations=99, **view), Limits()), set()
-    for fill in PANELS.values():
-        with suppress(TableError):
-            for slots in fill(Ask(analysis)):
+    for fill in all_panels().values():
+        with suppress(InputError):
+            for slots in fill(TrackedAnalysis(analysis)):
                 to_json_plotly([Packer().slot(value) for value in slots.values()])
                 filled |= slots.keys()
     assert {"verdict-text", "biplot", "scree", "pvalues", "variable-grid", "export-caption"} <= filled
@@ -48,8 +48,8 @@ def test_no_panel_breaks(tmp_path, text, view):
 def filled(tmp_path):
     def fill(name, frame, **options):
         frame.round(4).to_csv(path := tmp_path / "table.csv", index=False)
-        ask = Ask(LocalAnalysis(path, Options(permutations=99, **options), Limits()))
-        return {slot: value for slots in PANELS[name](ask) for slot, value in slots.items()}
+        ask = TrackedAnalysis(LocalAnalysis(path, Options(permutations=99, **options), Limits()))
+        return {slot: value for slots in all_panels()[name](ask) for slot, value in slots.items()}
 
     return fill
 

@@ -1,9 +1,9 @@
 """The permutation test: which components are larger than those of shuffled tables?"""
 
-from analysis.nulls.rounds import draw_rounds, permutation_test, plan_rounds
-from analysis.nulls.routes import shuffled_tables
-from analysis.nulls.scaling import standardised
-from analysis.nulls.summary import Band, PermutationTest, summarise
+from pcascope.analysis.nulls.rounds import draw_rounds, permutation_test, plan_rounds
+from pcascope.analysis.nulls.routes import shuffled_tables
+from pcascope.analysis.nulls.scaling import standardised
+from pcascope.analysis.nulls.summary import Band, PermutationTest, summarise
 
 __all__ = [
     "Band",

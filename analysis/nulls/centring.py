@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.algebra import squared_norms
-from analysis.arrays import Floats, Mask, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.nulls.columns import Columns, root_ratio
+from pcascope.analysis.algebra import squared_norms
+from pcascope.analysis.arrays import Floats, Mask, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.nulls.columns import Columns, root_ratio
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from analysis.arrays import Floats, Indices, Mask
-from analysis.blocks import CACHED_CELLS, blocks
+from pcascope.analysis.arrays import Floats, Indices, Mask
+from pcascope.analysis.blocks import CACHED_CELLS, blocks
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analysis.arrays import Floats
-from analysis.nulls.centring import Centring
-from analysis.nulls.columns import Columns
-from analysis.nulls.eigenvalues import SINGLE_FROM
+from pcascope.analysis.arrays import Floats
+from pcascope.analysis.nulls.centring import Centring
+from pcascope.analysis.nulls.columns import Columns
+from pcascope.analysis.nulls.eigenvalues import SINGLE_FROM
 
 _LARGE, _LONG = 250_000, 300  # cells, rows
 

@@ -5,8 +5,8 @@ import ctypes
 import numpy as np
 from scipy.linalg import cython_lapack
 
-from analysis.arrays import Floats
-from analysis.pca import FULL_UP_TO, LEADING
+from pcascope.analysis.arrays import Floats
+from pcascope.analysis.pca import FULL_UP_TO, LEADING
 
 SINGLE_FROM = 64  # below this size, one batched call in double precision is as quick
 

@@ -6,9 +6,9 @@ has with the gaps in place. Where that correction is too large to trust, the dir
 
 import numpy as np
 
-from analysis.algebra import summed_products
-from analysis.arrays import Floats, Indices, Mask, Matrix
-from analysis.blocks import blocks
+from pcascope.analysis.algebra import summed_products
+from pcascope.analysis.arrays import Floats, Indices, Mask, Matrix
+from pcascope.analysis.blocks import blocks
 
 
 def overlaps(observed: Mask) -> Matrix:

@@ -5,15 +5,15 @@ from contextlib import closing
 
 import numpy as np
 
-from analysis.algebra import leading
-from analysis.arrays import Floats
-from analysis.nulls.eigenvalues import leading_eigenvalues
-from analysis.nulls.routes import Route, choose_route
-from analysis.nulls.summary import PermutationTest, observed_eigenvalues, summarise
-from analysis.parallel import parallel_map
-from analysis.pca import Fit
-from analysis.prepared import Prepared
-from analysis.progress import Progress, unwatched
+from pcascope.analysis.algebra import leading
+from pcascope.analysis.arrays import Floats
+from pcascope.analysis.nulls.eigenvalues import leading_eigenvalues
+from pcascope.analysis.nulls.routes import Route, choose_route
+from pcascope.analysis.nulls.summary import PermutationTest, observed_eigenvalues, summarise
+from pcascope.analysis.parallel import parallel_map
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.progress import Progress, unwatched
 
 FIRST_ROUND = 100  # at most, so that a provisional verdict comes early
 KEPT_EIGENVALUES = 2**24  # over all draws

@@ -5,12 +5,12 @@ from typing import Protocol
 
 import numpy as np
 
-from analysis.arrays import Floats
-from analysis.nulls import tall, wide
-from analysis.nulls.centring import Centring, undo_centring
-from analysis.nulls.columns import Columns
-from analysis.nulls.direct import Direct
-from analysis.prepared import Prepared
+from pcascope.analysis.arrays import Floats
+from pcascope.analysis.nulls import tall, wide
+from pcascope.analysis.nulls.centring import Centring, undo_centring
+from pcascope.analysis.nulls.columns import Columns
+from pcascope.analysis.nulls.direct import Direct
+from pcascope.analysis.prepared import Prepared
 
 
 class Route(Protocol):

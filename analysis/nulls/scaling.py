@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.pca import column_variances
-from analysis.prepared import Prepared
+from pcascope.analysis.pca import column_variances
+from pcascope.analysis.prepared import Prepared
 
 VERY_UNEQUAL = 10  # the largest variance, as a multiple of the median
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv
 
-from analysis.algebra import leading
-from analysis.arrays import Floats, Indices, Vector
-from analysis.pca import Fit, fit_pca
-from analysis.prepared import Prepared
+from pcascope.analysis.algebra import leading
+from pcascope.analysis.arrays import Floats, Indices, Vector
+from pcascope.analysis.pca import Fit, fit_pca
+from pcascope.analysis.prepared import Prepared
 
 CONFIDENCE = 0.95  # of the Monte Carlo interval around a p-value
 

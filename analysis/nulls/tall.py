@@ -9,11 +9,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import fft
 
-from analysis.arrays import Floats, Mask
-from analysis.blocks import blocks
-from analysis.nulls.centring import Centring
-from analysis.nulls.columns import Columns, placed, root_ratio
-from analysis.nulls.gaps import order_by_pattern, overlaps, trustworthy
+from pcascope.analysis.arrays import Floats, Mask
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.nulls.centring import Centring
+from pcascope.analysis.nulls.columns import Columns, placed, root_ratio
+from pcascope.analysis.nulls.gaps import order_by_pattern, overlaps, trustworthy
 
 
 def suits(columns: Columns) -> bool:

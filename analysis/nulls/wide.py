@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analysis.algebra import squared_norms
-from analysis.arrays import Floats, Indices, Mask, Matrix
-from analysis.blocks import CACHED_CELLS, blocks
-from analysis.nulls.centring import Centring
-from analysis.nulls.columns import Columns, root_ratio
-from analysis.nulls.gaps import order_by_pattern, overlaps, trustworthy
+from pcascope.analysis.algebra import squared_norms
+from pcascope.analysis.arrays import Floats, Indices, Mask, Matrix
+from pcascope.analysis.blocks import CACHED_CELLS, blocks
+from pcascope.analysis.nulls.centring import Centring
+from pcascope.analysis.nulls.columns import Columns, root_ratio
+from pcascope.analysis.nulls.gaps import order_by_pattern, overlaps, trustworthy
 
 
 def suits(columns: Columns) -> bool:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainc
 
-from analysis.algebra import squared_norms
-from analysis.arrays import Mask, Matrix, Vector
-from analysis.observations.grouping import Categorical, grouping
-from analysis.options.recipe import Recipe
-from analysis.pca import Fit
-from analysis.prepared import Prepared
-from analysis.preparing.roles import resolve_roles, with_role
-from analysis.progress import Progress, unwatched
-from analysis.table import Table
+from pcascope.analysis.algebra import squared_norms
+from pcascope.analysis.arrays import Mask, Matrix, Vector
+from pcascope.analysis.observations.grouping import Categorical, grouping
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing.roles import resolve_roles, with_role
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.table import Table
 
 LEADING = 10
 MOST_COLUMNS = 200

@@ -6,15 +6,15 @@ from typing import Literal
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from analysis.arrays import Indices, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.notices import Notice, Remedy, TableError
-from analysis.observations.grouping import Categorical
-from analysis.observations.selection import Contrast, group_contrasts
-from analysis.pca import Fit
-from analysis.prepared import Prepared
-from analysis.preparing.blocks import sample_rows
-from analysis.progress import Progress, unwatched
+from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.notices import InputError, Notice, Remedy
+from pcascope.analysis.observations.grouping import Categorical
+from pcascope.analysis.observations.selection import Contrast, group_contrasts
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing.blocks import sample_rows
+from pcascope.analysis.progress import Progress, unwatched
 
 Method = Literal["kmeans", "ward"]
 
@@ -79,7 +79,7 @@ def find_clusters(
     # Equal rows can get scores that differ in the last digit.
     most = min(len(rows) - 1, len(np.unique(np.round(sample / np.sqrt(fit.eigenvalues[0]), 9), axis=0)))
     if most < (count or 2):
-        raise TableError(
+        raise InputError(
             f"These rows are too few or too alike to form {count or 2} clusters.",
             *([Remedy("Choose the number automatically", {"clusters": None})] if count else []),
         )

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Indices, Vector
-from analysis.options.recipe import Recipe
-from analysis.preparing.blocks import is_whole
-from analysis.preparing.categories import categories, resolve_merges
-from analysis.preparing.roles import resolve_roles, with_role
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices, Vector
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.preparing.blocks import is_whole
+from pcascope.analysis.preparing.categories import categories, resolve_merges
+from pcascope.analysis.preparing.roles import resolve_roles, with_role
+from pcascope.analysis.table import Table
 
 FEW_VALUES = 12
 MOST_CLASS_CODES = 100

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from analysis.arrays import Floats, Matrix, Vector
-from analysis.notices import counted
+from pcascope.analysis.arrays import Floats, Matrix, Vector
+from pcascope.analysis.notices import counted
 
 Family = Literal["baseline", "linear", "forest"]
 

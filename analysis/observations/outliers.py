@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.algebra import SCALING_POWER
-from analysis.arrays import Mask, Matrix, Vector
-from analysis.observations import tails
-from analysis.observations.tails import Tail
-from analysis.pca import Fit, column_variances
-from analysis.prepared import Prepared
-from analysis.progress import Progress, unwatched
-from analysis.reweighting import refit
+from pcascope.analysis.algebra import SCALING_POWER
+from pcascope.analysis.arrays import Mask, Matrix, Vector
+from pcascope.analysis.observations import tails
+from pcascope.analysis.observations.tails import Tail
+from pcascope.analysis.pca import Fit, column_variances
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.reweighting import refit
 
 # With this many rows per variable, new rows behave as the textbook says.
 TALL = 20

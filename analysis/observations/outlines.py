@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from analysis.arrays import Matrix
+from pcascope.analysis.arrays import Matrix
 
 OutlineKind = Literal["hull", "data", "confidence"]
 

@@ -5,23 +5,23 @@ from functools import partial
 
 import numpy as np
 
-from analysis.algebra import dimensions, squared_norms
-from analysis.arrays import Floats, Indices, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.limits import Limits
-from analysis.notices import Notice, TableError, counted
-from analysis.observations.grouping import Categorical, grouping
-from analysis.observations.learners import Family, Learner
-from analysis.options.recipe import Recipe
-from analysis.parallel import parallel_map
-from analysis.prepared import Prepared
-from analysis.preparing.blocks import sample_rows
-from analysis.preparing.categories import resolve_merges
-from analysis.preparing.fitting import fit_recipe
-from analysis.preparing.roles import resolve_roles, with_role
-from analysis.progress import Progress, unwatched
-from analysis.reweighting import refit
-from analysis.table import Table
+from pcascope.analysis.algebra import dimensions, squared_norms
+from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError, Notice, counted
+from pcascope.analysis.observations.grouping import Categorical, grouping
+from pcascope.analysis.observations.learners import Family, Learner
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.parallel import parallel_map
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing.blocks import sample_rows
+from pcascope.analysis.preparing.categories import resolve_merges
+from pcascope.analysis.preparing.fitting import fit_recipe
+from pcascope.analysis.preparing.roles import resolve_roles, with_role
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.reweighting import refit
+from pcascope.analysis.table import Table
 
 FOLDS = 5
 FEWEST_ROWS = 10
@@ -184,21 +184,21 @@ def predict(
 def _target(table: Table, recipe: Recipe, prepared: Prepared) -> _Target:
     name = next(iter(with_role(resolve_roles(table, recipe), "target")), None)
     if name is None:
-        raise TableError("Prediction needs a target: choose the column to predict.")
+        raise InputError("Prediction needs a target: choose the column to predict.")
     column = grouping(table, name, np.arange(len(table.cells)), recipe)
     values = (
         np.where(column.codes < 0, np.nan, column.codes) if isinstance(column, Categorical) else column.values
     )
     rows = prepared.rows[~np.isnan(values[prepared.rows])]
     if len(rows) < FEWEST_ROWS:
-        raise TableError(f"Prediction needs {FEWEST_ROWS} rows with a “{name}”, and there are {len(rows)}.")
+        raise InputError(f"Prediction needs {FEWEST_ROWS} rows with a “{name}”, and there are {len(rows)}.")
     origin, unit = float(values[rows].min()), float(np.ptp(values[rows]))
     if not unit:
-        raise TableError(f"“{name}” is the same in every row, so there is nothing to predict.")
+        raise InputError(f"“{name}” is the same in every row, so there is nothing to predict.")
     if not isinstance(column, Categorical):
         return _Target(name, rows, (values - origin) / unit, None, origin, unit)
     if (classes := len(np.unique(values[rows]))) > (most := min(MOST_CLASSES, len(rows) // 2)):
-        raise TableError(f"“{name}” has {classes:,} classes; at most {most} can be learned from these rows.")
+        raise InputError(f"“{name}” has {classes:,} classes; at most {most} can be learned from these rows.")
     return _Target(name, rows, values, tuple(column.levels))
 
 

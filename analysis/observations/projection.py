@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Matrix
-from analysis.notices import Notice
-from analysis.observations.grouping import row_labels
-from analysis.observations.outliers import Outliers, judge_new_rows
-from analysis.options.recipe import Recipe
-from analysis.pca import Fit
-from analysis.preparing import Preparation
-from analysis.progress import Progress, unwatched
-from analysis.table import Table
+from pcascope.analysis.arrays import Matrix
+from pcascope.analysis.notices import Notice
+from pcascope.analysis.observations.grouping import row_labels
+from pcascope.analysis.observations.outliers import Outliers, judge_new_rows
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.preparing import Preparation
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.table import Table
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Indices, Vector
+from pcascope.analysis.arrays import Indices, Vector
 
 # Two opposite edges along x, then two along y, each pair in any order.
 Window = tuple[float, float, float, float]

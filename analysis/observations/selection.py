@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.algebra import squared_norms
-from analysis.arrays import Indices, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.pca import Fit
+from pcascope.analysis.algebra import squared_norms
+from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.pca import Fit
 
 
 @dataclass(frozen=True)

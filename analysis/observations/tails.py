@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainccinv, betaincinv, log_ndtr, stdtrit
 
-from analysis.arrays import Vector
+from pcascope.analysis.arrays import Vector
 
 _P_VALUES = np.geomspace(0.9999, 1e-12, 2000)
 

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Self
 
-from analysis.options.inference import Modelling, Sampling, Thresholds
-from analysis.options.reading import ReadOptions
-from analysis.options.recipe import Recipe, Role
-from analysis.options.view import View
+from pcascope.analysis.options.components import ComponentOptions
+from pcascope.analysis.options.inference import Sampling, Thresholds
+from pcascope.analysis.options.observations import ObservationOptions
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.options.recipe import Recipe, Role
+from pcascope.analysis.options.view import View
 
 # Options whose value is another file: a path on the command line, an attachment's id in a link.
 FILE_OPTIONS = ("samples", "project")
@@ -14,7 +16,7 @@ FILE_OPTIONS = ("samples", "project")
 _LIST_OF_ROLE = {"variable": "include", "category": "encode", "metadata": "metadata", "ignored": "exclude"}
 
 
-class Options(View, Modelling, Thresholds, Sampling, Recipe, ReadOptions):
+class Options(View, ObservationOptions, ComponentOptions, Thresholds, Sampling, Recipe, ReadOptions):
     def changed(self, **values: object) -> Self:
         """A validated copy with other values."""
         return self.model_validate({**dict(self), **values})

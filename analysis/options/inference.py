@@ -1,10 +1,10 @@
-"""What is tested and modelled once the PCA is fitted."""
+"""How the components are tested."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from analysis.options.base import OptionGroup
+from pcascope.analysis.options.base import OptionGroup
 
 MAX_ALPHA = 0.25
 
@@ -40,16 +40,3 @@ class Thresholds(OptionGroup):
     """Share of the variance to reach."""
     cutoff: float = Field(0.4, ge=0, le=1)
     """Smallest loading that counts as large."""
-
-
-class Modelling(OptionGroup):
-    keep: Rule | Annotated[int, Field(ge=1, le=100_000)] = "clear"
-    """Components to keep: a number, or the rule that decides."""
-    rotation: Literal["none", "varimax"] = "none"
-    """Rotation of the kept components' loadings."""
-    clustering: Literal["kmeans", "ward"] = "kmeans"
-    """Clustering method."""
-    clusters: int | None = Field(None, ge=2, le=30)
-    """Number of clusters. By default the silhouettes decide."""
-    project: str | None = None
-    """A second table, whose rows are projected onto the components."""

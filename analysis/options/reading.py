@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from analysis.options.base import OptionGroup
+from pcascope.analysis.options.base import OptionGroup
 
 
 class ReadOptions(OptionGroup):

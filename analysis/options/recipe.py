@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from analysis.options.base import OptionGroup
+from pcascope.analysis.options.base import OptionGroup
 
 # A "category" is a variable that is one-hot encoded.
 Role = Literal["variable", "category", "label", "metadata", "target", "ignored"]

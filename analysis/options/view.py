@@ -4,11 +4,10 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from analysis.options.base import OptionGroup
+from pcascope.analysis.options.components import ComponentView
+from pcascope.analysis.options.observations import TabView
 
-Tab = Literal["overview", "data", "components", "variables", "observations", "predict"]
 Outline = Literal["none", "hull", "ellipse", "confidence"]
-Measure = Literal["loadings", "weights", "contributions", "cos2", "index"]
 
 # Colourings that are not a column.
 NO_COLOUR = "(none)"
@@ -17,9 +16,7 @@ BY_CLUSTER = "(cluster)"
 MAX_ARROWS = 100
 
 
-class View(OptionGroup):
-    tab: Tab = "overview"
-
+class View(TabView, ComponentView):
     plot: Literal["plane", "space", "matrix"] = "plane"
     x: PositiveInt = 1
     y: PositiveInt = 2
@@ -38,7 +35,4 @@ class View(OptionGroup):
     zoom: tuple[float, ...] = Field((), max_length=4)  # left, right, bottom, top
     selected: tuple[PositiveInt, ...] = ()  # row numbers in the table, from 1
 
-    component: PositiveInt = 1
     log_scree: bool = False
-    measure: Measure = "loadings"
-    by_source: bool = False

@@ -1,9 +1,9 @@
 """From a table and a recipe to the matrix that is analysed."""
 
-from analysis.preparing.model import Applied, Model
-from analysis.preparing.preparation import Preparation, prepare
-from analysis.preparing.roles import resolve_roles
-from analysis.preparing.summaries import ColumnSummaries, column_summaries
+from pcascope.analysis.preparing.model import Applied, Model
+from pcascope.analysis.preparing.preparation import Preparation, prepare
+from pcascope.analysis.preparing.roles import resolve_roles
+from pcascope.analysis.preparing.summaries import ColumnSummaries, column_summaries
 
 __all__ = [
     "Applied",

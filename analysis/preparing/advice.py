@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analysis.arrays import Indices, Mask, Matrix
-from analysis.blocks import blocks
-from analysis.notices import Notice, Remedy, listed
-from analysis.options.recipe import Recipe, Role
-from analysis.prepared import Prepared
-from analysis.preparing.blocks import (
+from pcascope.analysis.arrays import Indices, Mask, Matrix
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.notices import Notice, Remedy, listed
+from pcascope.analysis.options.recipe import Recipe, Role
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing.blocks import (
     extremes,
     gather_named,
     is_whole,
@@ -17,9 +17,9 @@ from analysis.preparing.blocks import (
     sample_rows,
     sorted_quantile,
 )
-from analysis.preparing.redundancy import Redundancy
-from analysis.preparing.roles import quoted, with_role
-from analysis.table import Table
+from pcascope.analysis.preparing.redundancy import Redundancy
+from pcascope.analysis.preparing.roles import quoted, with_role
+from pcascope.analysis.table import Table
 
 SAMPLED_CELLS = 300_000
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.arrays import Indices, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.table import Table
 
 
 def gather(matrix: Matrix, rows: Indices, columns: Indices) -> Matrix:

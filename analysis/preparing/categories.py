@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Indices, Vector
-from analysis.notices import Remedy, TableError
-from analysis.options.recipe import Recipe
-from analysis.preparing.roles import suggestion
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices, Vector
+from pcascope.analysis.notices import InputError, Remedy
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.preparing.roles import suggestion
+from pcascope.analysis.table import Table
 
 # For each column, the level that a merged level is counted as.
 Merges = dict[str, dict[str, str]]
@@ -101,7 +101,7 @@ def _read_merge(table: Table, text: str, earlier: Merges, undo: Remedy) -> tuple
                 return column, *max(readings, key=lambda reading: reading[1] in levels)
             if (level := rest.rpartition("=")[0]) and level not in levels:
                 problem = f"“{column}” has no level “{level}” to merge.{suggestion(level, levels)}"
-    raise TableError(problem, undo)
+    raise InputError(problem, undo)
 
 
 def _splits(text: str) -> list[tuple[str, str]]:

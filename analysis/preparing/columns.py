@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from analysis.arrays import Indices
-from analysis.notices import Notice, Remedy, counted, listed
-from analysis.options.recipe import Recipe, Role
-from analysis.preparing.categories import Merges, categories, level_counts
-from analysis.preparing.roles import is_numbered, quoted, with_role
-from analysis.preparing.spelling import spelling_variants
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices
+from pcascope.analysis.notices import Notice, Remedy, counted, listed
+from pcascope.analysis.options.recipe import Recipe, Role
+from pcascope.analysis.preparing.categories import Merges, categories, level_counts
+from pcascope.analysis.preparing.roles import is_numbered, quoted, with_role
+from pcascope.analysis.preparing.spelling import spelling_variants
+from pcascope.analysis.table import Table
 
 MOST_ENCODED_LEVELS = 30
 MOST_REMEDIES = 3

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Mask, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.preparing.blocks import gather, sample_rows
-from analysis.progress import Progress
+from pcascope.analysis.arrays import Mask, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.preparing.blocks import gather, sample_rows
+from pcascope.analysis.progress import Progress
 
 RANKS = (1, 2, 3, 4, 6, 9, 13, 20)
 TRAINING_CELLS = 1_000_000

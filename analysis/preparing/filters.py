@@ -5,12 +5,12 @@ import re
 
 import numpy as np
 
-from analysis.arrays import Indices, Mask
-from analysis.notices import Notice, Remedy, TableError, counted, listed
-from analysis.options.recipe import Recipe
-from analysis.preparing.categories import Merges, categories
-from analysis.preparing.roles import quoted, suggestion
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices, Mask
+from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.preparing.categories import Merges, categories
+from pcascope.analysis.preparing.roles import quoted, suggestion
+from pcascope.analysis.table import Table
 
 
 def chosen_rows(table: Table, recipe: Recipe, merges: Merges) -> tuple[Indices, list[Notice]]:
@@ -35,7 +35,7 @@ def chosen_rows(table: Table, recipe: Recipe, merges: Merges) -> tuple[Indices, 
     if numbers := sorted(set(recipe.drop_rows)):
         restore = Remedy("Restore the rows left out", {"drop_rows": ()})
         if numbers[-1] > total:
-            raise TableError(f"Row {numbers[-1]:,} cannot be left out: the table has {total:,}.", restore)
+            raise InputError(f"Row {numbers[-1]:,} cannot be left out: the table has {total:,}.", restore)
         keep[np.array(numbers) - 1] = False
         text = f"Left out {counted(len(numbers), 'row')}: {listed([str(number) for number in numbers])}."
         notices.append(Notice(text, (restore,)))
@@ -66,7 +66,7 @@ def _apply_filter(table: Table, text: str, merges: Merges, undo: Remedy) -> tupl
         else:
             compare = {"=": np.equal, ">=": np.greater_equal, "<=": np.less_equal}[operator]
             return column, operator, compare(cells, number)
-    raise TableError(problem, undo)
+    raise InputError(problem, undo)
 
 
 def as_number(text: str) -> float:

@@ -4,27 +4,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.arrays import Indices, Mask, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.limits import Limits
-from analysis.notices import Notice, Remedy, TableError, counted
-from analysis.options.recipe import Recipe, Role
-from analysis.prepared import Prepared
-from analysis.preparing.blocks import extremes, gather, gather_named, sorted_quantile
-from analysis.preparing.categories import Encoding, Merges, categories, fit_encoding, recoded
-from analysis.preparing.filling import Imputer, fit_imputer
-from analysis.preparing.model import Model, with_dummies, with_dummy_gaps
-from analysis.preparing.roles import with_role
-from analysis.preparing.screening import Screened, constants_notice, screen, varies
-from analysis.preparing.transforms import Transform, fit_transform
-from analysis.progress import Progress, unwatched
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError, Notice, Remedy, counted
+from pcascope.analysis.options.recipe import Recipe, Role
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing.blocks import extremes, gather, gather_named, sorted_quantile
+from pcascope.analysis.preparing.categories import Encoding, Merges, categories, fit_encoding, recoded
+from pcascope.analysis.preparing.filling import Imputer, fit_imputer
+from pcascope.analysis.preparing.model import Model, with_dummies, with_dummy_gaps
+from pcascope.analysis.preparing.roles import with_role
+from pcascope.analysis.preparing.screening import Screened, constants_notice, screen, varies
+from pcascope.analysis.preparing.transforms import Transform, fit_transform
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.table import Table
 
 # Past this standard deviation, or below its inverse, squared eigenvalues leave the range of a float.
 EXTREME_SPREAD = 1e60
 
 
-class TooFewVariablesError(TableError):
+class TooFewVariablesError(InputError):
     """The caller knows which columns were never offered, and can offer them back."""
 
 
@@ -142,11 +142,11 @@ def _check_size(n: int, numeric: list[str], encodings: tuple[Encoding, ...], lim
         widest = max(encodings, key=lambda encoding: len(encoding.levels), default=None)
         if widest and len(widest.levels) > len(numeric):
             text += f" “{widest.column}” alone has {len(widest.levels):,} levels."
-            raise TableError(
+            raise InputError(
                 text, Remedy(f"Do not encode “{widest.column}”", roles={widest.column: "metadata"})
             )
         top = max(2, min(limits.max_variables, limits.max_cells // n) - (p - len(numeric)))
-        raise TableError(text, Remedy(f"Keep the {top:,} most variable", {"top": top}))
+        raise InputError(text, Remedy(f"Keep the {top:,} most variable", {"top": top}))
 
 
 def _standardise(values: Matrix, missing: Mask) -> tuple[Vector, Vector, Vector]:
@@ -200,7 +200,7 @@ def _scale(values: Matrix, units: Vector, recipe: Recipe, notices: list[Notice])
     divisors = spreads ** {"unit": 1.0, "pareto": 0.5, "none": 0.0}[recipe.scale]
     scaled = spreads / divisors if len(units) else np.ones(1)
     if scaled.min() < (largest := scaled.max()) / EXTREME_SPREAD:
-        raise TableError(
+        raise InputError(
             f"Unscaled, some variables vanish beside others that vary {EXTREME_SPREAD:.0e} times as much.",
             Remedy("Scale to unit variance", {"scale": "unit"}),
         )

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Indices, Mask, Matrix, Vector
-from analysis.notices import Notice, TableError, counted
-from analysis.preparing.blocks import gather
-from analysis.preparing.categories import Encoding, categories, folded, level_counts, recoded
-from analysis.preparing.filling import Imputer
-from analysis.preparing.filters import as_number
-from analysis.preparing.roles import quoted
-from analysis.preparing.transforms import ROW_WISE, Transform
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.notices import InputError, Notice, counted
+from pcascope.analysis.preparing.blocks import gather
+from pcascope.analysis.preparing.categories import Encoding, categories, folded, level_counts, recoded
+from pcascope.analysis.preparing.filling import Imputer
+from pcascope.analysis.preparing.filters import as_number
+from pcascope.analysis.preparing.roles import quoted
+from pcascope.analysis.preparing.transforms import ROW_WISE, Transform
+from pcascope.analysis.table import Table
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def _match(table: Table, needed: list[str]) -> tuple[dict[str, str], list[Notice
         return found, []
     text = f"The new table lacks {len(absent):,} of the {len(needed):,} analysed columns: {quoted(absent)}."
     if len(found) < len(needed) / 2:
-        raise TableError(f"{text} Columns are matched by name, and at least half are needed.")
+        raise InputError(f"{text} Columns are matched by name, and at least half are needed.")
     return found, [Notice(f"{text} They count as missing in every row.", level="warning")]
 
 

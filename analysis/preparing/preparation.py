@@ -4,22 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.limits import Limits
-from analysis.notices import Notice
-from analysis.options.recipe import Recipe
-from analysis.prepared import Prepared
-from analysis.preparing import advice
-from analysis.preparing.categories import resolve_merges
-from analysis.preparing.columns import level_variants, unused_columns
-from analysis.preparing.filters import chosen_rows
-from analysis.preparing.fitting import TooFewVariablesError, fit_recipe
-from analysis.preparing.model import Model
-from analysis.preparing.redundancy import find_redundancies
-from analysis.preparing.roles import resolve_roles, with_numbers
-from analysis.preparing.screening import refusal
-from analysis.preparing.wild_rows import find_wild_rows
-from analysis.progress import Progress, unwatched
-from analysis.table import Table
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import Notice
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing import advice
+from pcascope.analysis.preparing.categories import resolve_merges
+from pcascope.analysis.preparing.columns import level_variants, unused_columns
+from pcascope.analysis.preparing.filters import chosen_rows
+from pcascope.analysis.preparing.fitting import TooFewVariablesError, fit_recipe
+from pcascope.analysis.preparing.model import Model
+from pcascope.analysis.preparing.redundancy import find_redundancies
+from pcascope.analysis.preparing.roles import resolve_roles, with_numbers
+from pcascope.analysis.preparing.screening import refusal
+from pcascope.analysis.preparing.wild_rows import find_wild_rows
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.table import Table
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Indices, Mask, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.prepared import Prepared
-from analysis.preparing.blocks import gather, gather_named, sample_rows
-from analysis.preparing.totals import EXACT, find_totals, support
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing.blocks import gather, gather_named, sample_rows
+from pcascope.analysis.preparing.totals import EXACT, find_totals, support
+from pcascope.analysis.table import Table
 
 MOST_VARIABLES = 2_000  # among more, one repeated column changes nothing
 MOST_ROWS = 10_000

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from analysis.notices import Remedy, TableError, listed
-from analysis.options.recipe import Recipe, Role
-from analysis.table import Table
+from pcascope.analysis.notices import InputError, Remedy, listed
+from pcascope.analysis.options.recipe import Recipe, Role
+from pcascope.analysis.table import Table
 
 # Where a column is named twice, the later option wins.
 _ROLE_OF_OPTION: dict[str, Role] = {
@@ -33,7 +33,7 @@ def resolve_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
         for name in [given] if isinstance(given, str) else given or ():
             if name not in roles:
                 rest = None if isinstance(given, str) else tuple(other for other in given if other != name)
-                raise TableError(
+                raise InputError(
                     f"The table has no column named “{name}”.{suggestion(name, table.names)}",
                     Remedy("Forget this column", {option: rest}),
                 )

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Indices, Mask, Matrix
-from analysis.notices import Notice, Remedy, TableError, counted, listed
-from analysis.options.recipe import Recipe
-from analysis.preparing.blocks import extremes, gather, gather_named
-from analysis.preparing.roles import quoted
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices, Mask, Matrix
+from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.preparing.blocks import extremes, gather, gather_named
+from pcascope.analysis.preparing.roles import quoted
+from pcascope.analysis.table import Table
 
 MIN_ROWS = 3
 
@@ -66,10 +66,10 @@ def constants_notice(names: list[str]) -> list[Notice]:
     return [Notice(f"Set aside {counted(len(names), 'constant column')}: {quoted(names)}.")] if names else []
 
 
-def refusal(cause: str, notices: list[Notice], *remedies: Remedy) -> TableError:
+def refusal(cause: str, notices: list[Notice], *remedies: Remedy) -> InputError:
     """An error that also tells what was set aside on the way to it, and offers it back."""
     offered = (remedy for notice in notices for remedy in notice.remedies)
-    return TableError(" ".join([cause, *(notice.text for notice in notices)]), *remedies, *offered)
+    return InputError(" ".join([cause, *(notice.text for notice in notices)]), *remedies, *offered)
 
 
 def _require_rows(count: int, notices: list[Notice]) -> None:

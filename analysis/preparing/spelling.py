@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.preparing.categories import folded
+from pcascope.analysis.preparing.categories import folded
 
 MOST_LEVELS = 200  # searched for abbreviations
 

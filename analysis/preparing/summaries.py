@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Indices, Mask, Vector
-from analysis.blocks import blocks
-from analysis.preparing.blocks import sorted_quantile
-from analysis.preparing.categories import categories, level_counts
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices, Mask, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.preparing.blocks import sorted_quantile
+from pcascope.analysis.preparing.categories import categories, level_counts
+from pcascope.analysis.table import Table
 
 BINS = 12
 

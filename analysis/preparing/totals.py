@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.algebra import correlations, inverse_root, squared_norms
-from analysis.arrays import Indices, Mask, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.preparing.blocks import extremes, gather, observed_means
-from analysis.preparing.roles import quoted
+from pcascope.analysis.algebra import correlations, inverse_root, squared_norms
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.preparing.blocks import extremes, gather, observed_means
+from pcascope.analysis.preparing.roles import quoted
 
 RESIDUAL = 0.03  # the share of a total's variance that its parts may leave unexplained
 EXACT = 1e-8

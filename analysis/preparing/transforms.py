@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Indices, Mask, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.notices import Notice, Remedy, TableError, counted
-from analysis.options.recipe import TransformKind
-from analysis.preparing.blocks import extremes, is_whole, observed_means
-from analysis.preparing.roles import quoted
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.notices import InputError, Notice, Remedy, counted
+from pcascope.analysis.options.recipe import TransformKind
+from pcascope.analysis.preparing.blocks import extremes, is_whole, observed_means
+from pcascope.analysis.preparing.roles import quoted
 
 # These look along the row, so they need every column that they were fitted with.
 ROW_WISE = ("logcpm", "clr", "snv")
@@ -94,7 +94,7 @@ def fit_transform(kind: TransformKind, values: Matrix, names: list[str]) -> tupl
     applies, shifts, floors, typical = np.ones(p, dtype=bool), np.zeros(p), np.zeros(p), np.zeros(p)
     notices = []
     if kind in ROW_WISE and p < 3:
-        raise TableError(
+        raise InputError(
             f"This transform compares the values in a row, which takes 3 numeric variables; there are {p}.",
             Remedy("Use no transform", {"transform": "none"}),
         )
@@ -123,7 +123,7 @@ def _check_signs(kind: TransformKind, negative: list[str], p: int) -> list[Notic
     text = f"The {_NAMES[kind]} is not defined for the negative values of {quoted(negative)}"
     scores = Remedy("Use normal scores", {"transform": "normal"})
     if kind in ROW_WISE or len(negative) == p:
-        raise TableError(f"{text}.", scores, Remedy("Use no transform", {"transform": "none"}))
+        raise InputError(f"{text}.", scores, Remedy("Use no transform", {"transform": "none"}))
     return [
         Notice(f"{text}, so {counted(len(negative), 'variable')} stayed untransformed.", (scores,), "warning")
     ]

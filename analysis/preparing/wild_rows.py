@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.arrays import Indices, Mask, Matrix, Vector
-from analysis.blocks import blocks
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.blocks import blocks
 
 MOST = 3  # more than these are a group, or a long tail
 FEWEST_ROWS = 6

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from analysis.arrays import Matrix, Vector
-from analysis.labels import string_buffers
-from analysis.parallel import parallel_map
-from analysis.progress import Progress
-from analysis.reading.numerals import Kind, Kinds, Notation, parse
-from analysis.reading.survey import Survey
-from analysis.reading.tokens import LONGEST_LINE, PADDING, Text
+from pcascope.analysis.arrays import Matrix, Vector
+from pcascope.analysis.labels import string_buffers
+from pcascope.analysis.parallel import parallel_map
+from pcascope.analysis.progress import Progress
+from pcascope.analysis.reading.numerals import Kind, Kinds, Notation, parse
+from pcascope.analysis.reading.survey import Survey
+from pcascope.analysis.reading.tokens import LONGEST_LINE, PADDING, Text
 
 SMALLEST_FILE = 1_000_000  # bytes; below, there is nothing to gain
 _MOST_COLUMNS = 2500  # Arrow pays for each column of each stretch, and loses its lead here

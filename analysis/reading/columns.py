@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from analysis.arrays import Indices, Mask
-from analysis.notices import Notice, Remedy, TableError, counted, listed
-from analysis.options.reading import ReadOptions
-from analysis.parallel import parallel_map
-from analysis.reading import vocabulary
-from analysis.reading.frame import Frame
-from analysis.reading.numerals import Kind, Kinds, Notation, is_number, matches, parse_annotated
+from pcascope.analysis.arrays import Indices, Mask
+from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.parallel import parallel_map
+from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.reading.frame import Frame
+from pcascope.analysis.reading.numerals import Kind, Kinds, Notation, is_number, matches, parse_annotated
 
 _USUAL_CODES = (-9999, -999, -99.99, -999.9, -99, 999, 9999, 99999, -99999)
 
@@ -133,7 +133,7 @@ def refuse_infinities(frame: Frame, tally: Tally, numeric: Mask, options: ReadOp
     more = tally.counts[Kind.INFINITE, columns].sum() - 1
     others = f", as in {counted(more, 'other cell')}" if more else ""
     codes = [*options.missing_codes, "inf", "-inf"]
-    raise TableError(
+    raise InputError(
         f"The value “{spelling}” in {place} is infinite{others}. A PCA needs finite numbers.",
         Remedy("Treat infinities as missing", {"missing_codes": codes}),
     )

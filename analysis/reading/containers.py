@@ -19,10 +19,10 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.limits import Limits
-from analysis.notices import Remedy, TableError, listed
-from analysis.progress import Progress, unwatched
-from analysis.reading.refusals import check_width, too_large, too_many_cells
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError, Remedy, listed
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.reading.refusals import check_width, too_large, too_many_cells
 
 Waiting = Callable[[], None]
 
@@ -41,7 +41,7 @@ class Unpacked:
     sheet: str | None = None
 
 
-class SheetError(TableError):
+class SheetError(InputError):
     """A workbook opened, but the sheet cannot be read."""
 
     sheets: tuple[str, ...] = ()
@@ -65,9 +65,9 @@ def unpacked(
         except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError) as error:
             if getattr(error, "errno", None) not in (None, errno.EINVAL):  # a fault of the disk, not the file
                 raise
-            raise TableError("The archive or workbook is damaged or incomplete. Save it again.") from error
+            raise InputError("The archive or workbook is damaged or incomplete. Save it again.") from error
         except RuntimeError as error:  # how zipfile reports a password or a rare compression method
-            raise TableError(
+            raise InputError(
                 "The archive has a password or an unusual compression. Unpack it first."
             ) from error
         yield file
@@ -94,7 +94,7 @@ def _out_of_archive(path: Path, out: Path, limits: Limits, waiting: Waiting) -> 
         files = [name for name in names if name[-1:] != "/" and not PurePosixPath(name).name.startswith(".")]
         if len(files) != 1:
             held = f"{len(files):,} files ({listed(files)})" if files else "no file"
-            raise TableError(f"The archive holds {held}. It must hold exactly one table.")
+            raise InputError(f"The archive holds {held}. It must hold exactly one table.")
         if archive.getinfo(files[0]).file_size > limits.max_upload_mb * _MEGABYTE:
             raise too_large(limits)
         with archive.open(files[0]) as member:
@@ -185,7 +185,7 @@ def _from_parquet(path: Path, out: Path, limits: Limits, waiting: Waiting) -> Un
         # Text stays dictionary-encoded until its full size is known.
         file = parquet.ParquetFile(path, read_dictionary=about.schema.names)
         if nested := [field.name for field in file.schema_arrow if pa.types.is_nested(field.type)]:
-            raise TableError(f"The Parquet file has lists or records in {listed(nested)}, not single values.")
+            raise InputError(f"The Parquet file has lists or records in {listed(nested)}, not single values.")
         with csv.CSVWriter(str(out), file.schema_arrow) as writer:
             for batch in file.iter_batches(max(256, 1_000_000 // max(about.num_columns, 1))):
                 waiting()
@@ -194,7 +194,7 @@ def _from_parquet(path: Path, out: Path, limits: Limits, waiting: Waiting) -> Un
                     raise too_large(limits)
                 writer.write_batch(batch)
     except (pa.ArrowException, OSError) as error:
-        raise TableError(
+        raise InputError(
             "The Parquet file is damaged, or holds values that are not numbers or text."
         ) from error
     return Unpacked(out, converted=True)

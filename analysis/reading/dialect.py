@@ -10,11 +10,11 @@ from typing import Literal
 import chardet
 import pyarrow as pa
 
-from analysis.notices import Notice, Remedy, TableError
-from analysis.reading.header import Head
-from analysis.reading.numerals import matches
-from analysis.reading.survey import PIECE, Survey
-from analysis.reading.tokens import LONGEST_LINE, SEPARATORS, opened, split_lines
+from pcascope.analysis.notices import InputError, Notice, Remedy
+from pcascope.analysis.reading.header import Head
+from pcascope.analysis.reading.numerals import matches
+from pcascope.analysis.reading.survey import PIECE, Survey
+from pcascope.analysis.reading.tokens import LONGEST_LINE, SEPARATORS, opened, split_lines
 
 Decimal = Literal["point", "comma"]
 
@@ -35,7 +35,7 @@ def guess_encoding(survey: Survey) -> str:
     allowed = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
     encoding = chardet.detect(data, include_encodings=allowed, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
-        raise TableError("The file is binary, not a table. Save it as CSV, text, Excel or Parquet.")
+        raise InputError("The file is binary, not a table. Save it as CSV, text, Excel or Parquet.")
     return encoding.lower()
 
 
@@ -48,7 +48,7 @@ def guess_separator(path: Path, encoding: str) -> str:
             lines += [line[:20_000]] if line.strip() else []
             room -= min(len(line), 20_000)
     if _MARKUP.match("".join(lines[:3])):
-        raise TableError("The file holds HTML, XML or JSON, not a table. Save it as CSV, Excel or Parquet.")
+        raise InputError("The file holds HTML, XML or JSON, not a table. Save it as CSV, Excel or Parquet.")
     if lines and (declared := re.match(r'\ufeff?"?sep=(.)', lines[0], re.IGNORECASE)):
         return next((name for name, mark in SEPARATORS.items() if mark == declared[1]), "comma")
     lines = [line for line in lines if not line.startswith("#")] or lines

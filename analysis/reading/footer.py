@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from analysis.arrays import Matrix
-from analysis.reading import vocabulary
-from analysis.reading.grid import Grid
-from analysis.reading.numerals import Kind, is_number, is_word, matches
+from pcascope.analysis.arrays import Matrix
+from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.reading.grid import Grid
+from pcascope.analysis.reading.numerals import Kind, is_number, is_word, matches
 
 _MOST_ROWS = 100_000  # longer tables are written by programs, without subtotals
 _FOOTNOTE = re.compile(r"(?is)[#*†‡¹²³(`!©].*|.*:.*|(\S+\s+){2,}\S+|(notes?|source|end)\b.*")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from analysis.arrays import Indices, Matrix
-from analysis.notices import TableError
-from analysis.reading.grid import Grid
-from analysis.reading.header import column_names, distinct_names, naming_row, spread
-from analysis.reading.numerals import Kinds, Notation, is_number, is_word, parse
+from pcascope.analysis.arrays import Indices, Matrix
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.reading.grid import Grid
+from pcascope.analysis.reading.header import column_names, distinct_names, naming_row, spread
+from pcascope.analysis.reading.numerals import Kinds, Notation, is_number, is_word, parse
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def transposed(
     """The header rows become the leading columns, and an annotation column gives the names."""
     count, width = grid.values.shape
     if annotation_columns >= width or annotation_rows >= count:
-        raise TableError(
+        raise InputError(
             f"No data is left beside {annotation_rows:,} annotation rows and {annotation_columns:,} "
             f"annotation columns: the table has {count:,} rows and {width:,} columns."
         )
@@ -64,7 +64,7 @@ def transposed(
     described = np.isin(column_names(grid.header, width), details)
     samples = samples[(samples >= annotation_columns) & ~described[samples]]
     if not len(samples):
-        raise TableError("With observations in columns, the table has no column of numbers.")
+        raise InputError("With observations in columns, the table has no column of numbers.")
     main = naming_row(grid.header) if grid.header else 0
     header = [*grid.header[main : main + 1], *map(spread, grid.header[:main]), *grid.header[main + 1 :]]
     heads = [pa.array([row[column] for column in samples], pa.string()) for row in header]

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from analysis.arrays import Indices, Mask, Matrix
-from analysis.notices import Remedy, TableError, counted
-from analysis.reading.numerals import Kinds
-from analysis.reading.tokens import Text
+from pcascope.analysis.arrays import Indices, Mask, Matrix
+from pcascope.analysis.notices import InputError, Remedy, counted
+from pcascope.analysis.reading.numerals import Kinds
+from pcascope.analysis.reading.tokens import Text
 
 
 @dataclass(frozen=True)
@@ -91,5 +91,5 @@ def refuse_ragged(grid: Grid, rows: int) -> None:
     others = f" ({counted(len(lines) - 1, 'later line')} also)" if len(lines) > 1 else ""
     text = f"Line {lines[0]:,} has {counted(found, 'cell')} where the table has {width:,} columns{others}."
     if found > width:
-        raise TableError(f"{text} A cell that holds the separator must be in quotation marks.")
-    raise TableError(text, Remedy("Treat the absent last cells as missing", {"short_rows": "fill"}))
+        raise InputError(f"{text} A cell that holds the separator must be in quotation marks.")
+    raise InputError(text, Remedy("Treat the absent last cells as missing", {"short_rows": "fill"}))

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from analysis.arrays import Indices, Mask, Matrix
-from analysis.notices import Notice, Remedy, TableError
-from analysis.reading import vocabulary
-from analysis.reading.numerals import Kind, Kinds, Notation, is_number, is_word, parse
-from analysis.reading.tokens import Text
+from pcascope.analysis.arrays import Indices, Mask, Matrix
+from pcascope.analysis.notices import InputError, Notice, Remedy
+from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.reading.numerals import Kind, Kinds, Notation, is_number, is_word, parse
+from pcascope.analysis.reading.tokens import Text
 
 _COLUMNS = 120  # the guesses look no further to the right
 
@@ -41,7 +41,7 @@ class Head:
             if len(rows) == 400 or sum(widths) > 300_000 * (1 if len(rows) > 12 else 10):
                 break
         if not rows:
-            raise TableError(f"Nothing follows line {after_line:,}." if after_line else "The file is empty.")
+            raise InputError(f"Nothing follows line {after_line:,}." if after_line else "The file is empty.")
         width = max(map(len, rows))
         rows = [row + [""] * (width - len(row)) for row in rows]
         return cls(rows, np.array(widths), np.array(lines), np.array([not cell for cell in last_cells]))

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.arrays import Mask, Vector
-from analysis.labels import Labels, string_buffers
-from analysis.parallel import parallel_map
-from analysis.reading.frame import Frame
+from pcascope.analysis.arrays import Mask, Vector
+from pcascope.analysis.labels import Labels, string_buffers
+from pcascope.analysis.parallel import parallel_map
+from pcascope.analysis.reading.frame import Frame
 
 # In a column of text "NA" may be Namibia and "None" an answer. Only programs write these.
 _NO_LABEL = ("", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N")

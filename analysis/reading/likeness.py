@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from analysis.arrays import Mask
-from analysis.reading import header, vocabulary
-from analysis.reading.header import Top
-from analysis.reading.numerals import is_number, is_word
-from analysis.reading.roles import Roles
-from analysis.table import Table
+from pcascope.analysis.arrays import Mask
+from pcascope.analysis.reading import header, vocabulary
+from pcascope.analysis.reading.header import Top
+from pcascope.analysis.reading.numerals import is_number, is_word
+from pcascope.analysis.reading.roles import Roles
+from pcascope.analysis.table import Table
 
 
 def guess_skip(top: Top, training: Table) -> int:

@@ -5,14 +5,14 @@ from itertools import permutations
 
 import numpy as np
 
-from analysis.arrays import Indices, Vector
-from analysis.limits import Limits
-from analysis.notices import Notice, Remedy, TableError, counted, listed
-from analysis.options.reading import ReadOptions
-from analysis.reading import vocabulary
-from analysis.reading.header import distinct_names
-from analysis.reading.refusals import check_width, too_many_cells
-from analysis.table import Table
+from pcascope.analysis.arrays import Indices, Vector
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.reading.header import distinct_names
+from pcascope.analysis.reading.refusals import check_width, too_many_cells
+from pcascope.analysis.table import Table
 
 KEEP_WIDE = Remedy("Do not pivot", {"layout": "wide"})
 
@@ -49,7 +49,7 @@ def guess_pivot(table: Table, options: ReadOptions) -> tuple[Pivot | None, list[
     keys = _keys(table, options, values, asked) if values else None
     if values is None or keys is None:
         if asked:
-            raise TableError(
+            raise InputError(
                 "Choose the columns that hold the observation, the variable and the value.", KEEP_WIDE
             )
         return None, []
@@ -113,9 +113,9 @@ def pivoted(
 ) -> tuple[Table, tuple[str, ...], list[Notice]]:
     """The wide table, its leading columns (the label and what is fixed for an observation), and notices."""
     if len({pivot.rows, pivot.columns, pivot.values}) < 3:
-        raise TableError("A pivot needs three different columns: observation, variable and value.", KEEP_WIDE)
+        raise InputError("A pivot needs three different columns: observation, variable and value.", KEEP_WIDE)
     if pivot.values in table.levels:
-        raise TableError(f"“{pivot.values}” holds text, so it cannot give the values of a pivot.", KEEP_WIDE)
+        raise InputError(f"“{pivot.values}” holds text, so it cannot give the values of a pivot.", KEEP_WIDE)
     (rows, first_rows), (columns, first_columns) = (
         _codes(table.column(key)) for key in (pivot.rows, pivot.columns)
     )
@@ -131,7 +131,7 @@ def pivoted(
         notices.append(Notice(text, (Remedy("Average them", {"replicates": "average"}),), "warning"))
     height, width = len(first_rows), len(first_columns)
     if not height * width:
-        raise TableError(
+        raise InputError(
             f"“{pivot.columns if height else pivot.rows}” is empty, so it cannot pivot.", KEEP_WIDE
         )
     check_width(width, limits)

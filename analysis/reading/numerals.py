@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from analysis.arrays import Mask, Vector
-from analysis.labels import string_buffers
+from pcascope.analysis.arrays import Mask, Vector
+from pcascope.analysis.labels import string_buffers
 
 Kinds = NDArray[np.uint8]
 

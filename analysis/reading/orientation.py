@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Mask, Matrix
-from analysis.notices import Notice, Remedy
-from analysis.reading import vocabulary
-from analysis.reading.grid import Grid
-from analysis.reading.header import column_names, is_class_row
-from analysis.reading.numerals import Kind, is_number, is_word
+from pcascope.analysis.arrays import Mask, Matrix
+from pcascope.analysis.notices import Notice, Remedy
+from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.reading.grid import Grid
+from pcascope.analysis.reading.header import column_names, is_class_row
+from pcascope.analysis.reading.numerals import Kind, is_number, is_word
 
 IN_COLUMNS = Remedy("Observations are in columns", {"observations": "columns"})
 IN_ROWS = Remedy("Observations are in rows", {"observations": "rows"})

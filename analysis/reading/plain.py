@@ -1,12 +1,12 @@
 """The arguments with which pandas reads a file as this package does, where there are any."""
 
-from analysis.arrays import Mask
-from analysis.options.reading import ReadOptions
-from analysis.reading.columns import Tally
-from analysis.reading.containers import Unpacked
-from analysis.reading.grid import Grid
-from analysis.reading.numerals import Kind
-from analysis.table import PandasArguments
+from pcascope.analysis.arrays import Mask
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.reading.columns import Tally
+from pcascope.analysis.reading.containers import Unpacked
+from pcascope.analysis.reading.grid import Grid
+from pcascope.analysis.reading.numerals import Kind
+from pcascope.analysis.table import PandasArguments
 
 
 def pandas_arguments(

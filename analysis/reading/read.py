@@ -7,12 +7,12 @@ from itertools import islice
 
 import numpy as np
 
-from analysis.arrays import Mask
-from analysis.limits import Limits
-from analysis.notices import Notice, Remedy, TableError, counted, listed
-from analysis.options.reading import ReadOptions
-from analysis.progress import Progress, unwatched
-from analysis.reading import (
+from pcascope.analysis.arrays import Mask
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.reading import (
     columns,
     dialect,
     header,
@@ -23,18 +23,18 @@ from analysis.reading import (
     sample_sheets,
     vocabulary,
 )
-from analysis.reading.containers import SheetError, Unpacked, sheet_remedies, unpacked
-from analysis.reading.footer import guess_footer, guess_summaries
-from analysis.reading.frame import Frame, as_written, transposed
-from analysis.reading.grid import Grid, refuse_ragged
-from analysis.reading.header import Head, Top
-from analysis.reading.levels import encode_text
-from analysis.reading.numerals import Kind, Notation
-from analysis.reading.plain import pandas_arguments
-from analysis.reading.scanning import scan
-from analysis.reading.survey import Survey
-from analysis.reading.tokens import LONGEST_LINE, SEPARATORS, Text, opened, split_lines
-from analysis.table import Guesses, Source, Table
+from pcascope.analysis.reading.containers import SheetError, Unpacked, sheet_remedies, unpacked
+from pcascope.analysis.reading.footer import guess_footer, guess_summaries
+from pcascope.analysis.reading.frame import Frame, as_written, transposed
+from pcascope.analysis.reading.grid import Grid, refuse_ragged
+from pcascope.analysis.reading.header import Head, Top
+from pcascope.analysis.reading.levels import encode_text
+from pcascope.analysis.reading.numerals import Kind, Notation
+from pcascope.analysis.reading.plain import pandas_arguments
+from pcascope.analysis.reading.scanning import scan
+from pcascope.analysis.reading.survey import Survey
+from pcascope.analysis.reading.tokens import LONGEST_LINE, SEPARATORS, Text, opened, split_lines
+from pcascope.analysis.table import Guesses, Source, Table
 
 Preview = tuple[tuple[str, ...], ...]
 _CORNER = 12
@@ -79,9 +79,9 @@ def read_like(
     try:
         settled = guesses.reading if guesses else inherited
         return _Reader(settled, limits, guesses, training, progress).read(source)
-    except TableError as error:
+    except InputError as error:
         # The remedies would change how the first table is read.
-        raise TableError(f"{source.name}: {error}") from error
+        raise InputError(f"{source.name}: {error}") from error
 
 
 def preview_file(
@@ -93,7 +93,7 @@ def preview_file(
         with unpacked(source.path, options.sheet, limits) as file:
             sheets = file.sheets
             return _preview(_Reader(_own_part(options), limits).text(file)), sheets
-    except TableError as error:
+    except InputError as error:
         return (), error.sheets if isinstance(error, SheetError) else sheets
 
 
@@ -136,14 +136,14 @@ class _Reader:
             try:
                 return self.table(file)
             except MemoryError as error:
-                raise TableError(
+                raise InputError(
                     "The table is within PCASCOPE_MAX_CELLS, but too large for the free memory."
                 ) from error
-            except TableError as error:
+            except InputError as error:
                 if len(file.sheets) < 2:
                     raise
                 remedies = (*error.notice.remedies, *sheet_remedies(file.sheets, file.sheet))
-                raise TableError(f"Sheet “{file.sheet}”: {error}", *remedies) from error
+                raise InputError(f"Sheet “{file.sheet}”: {error}", *remedies) from error
 
     def text(self, file: Unpacked) -> Text:
         survey = Survey.of(file.path, self.limits)
@@ -239,7 +239,7 @@ class _Reader:
                 self.notices.append(Notice(said, (Remedy("Keep them", {"footer_rows": 0}),)))
         rows = len(grid.lines) - (self.options.footer_rows or 0)
         if rows < 1:
-            raise TableError("No row is left above the footer.", Remedy("Keep all rows", {"footer_rows": 0}))
+            raise InputError("No row is left above the footer.", Remedy("Keep all rows", {"footer_rows": 0}))
         refuse_ragged(grid, rows)
         keep = np.array([bool(name) for name in header.column_names(grid.header, len(grid.columns))])
         keep[~keep] = (grid.kinds[:rows, ~keep] != Kind.BLANK).any(axis=0)
@@ -338,5 +338,5 @@ def _read_sheet(source: Source, table: Table, limits: Limits, stored: Guesses | 
     options = ReadOptions(observations="rows", layout="wide", missing_codes=codes)
     try:
         return _Reader(earlier.reading if earlier else options, limits, earlier).read(source)
-    except TableError as error:
-        raise TableError(f"Sample sheet: {error}", sample_sheets.REMOVE) from error
+    except InputError as error:
+        raise InputError(f"Sample sheet: {error}", sample_sheets.REMOVE) from error

@@ -1,17 +1,17 @@
 """The errors for files that are past a limit, or hold no data."""
 
-from analysis.limits import Limits
-from analysis.notices import Remedy, TableError
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError, Remedy
 
 
-def too_large(limits: Limits, what: str = "The file unpacks to") -> TableError:
-    return TableError(
+def too_large(limits: Limits, what: str = "The file unpacks to") -> InputError:
+    return InputError(
         f"{what} more than {limits.max_upload_mb:,} MB, the limit set by PCASCOPE_MAX_UPLOAD_MB."
     )
 
 
-def too_many_cells(limits: Limits, what: str = "The table") -> TableError:
-    return TableError(
+def too_many_cells(limits: Limits, what: str = "The table") -> InputError:
+    return InputError(
         f"{what} has more than {limits.max_cells:,} cells, the limit set by PCASCOPE_MAX_CELLS."
     )
 
@@ -19,13 +19,13 @@ def too_many_cells(limits: Limits, what: str = "The table") -> TableError:
 def check_width(columns: int, limits: Limits) -> None:
     """A table may be wider than what is analysed, as only its most variable columns may be kept."""
     if columns > 10 * limits.max_variables + 1000:
-        raise TableError(
+        raise InputError(
             f"The table has {columns:,} columns, far more than the {limits.max_variables:,} variables "
             "allowed by PCASCOPE_MAX_VARIABLES."
         )
 
 
-def no_rows() -> TableError:
-    return TableError(
+def no_rows() -> InputError:
+    return InputError(
         "The file has a header but no rows of data.", Remedy("Read it as data", {"header_rows": 0})
     )

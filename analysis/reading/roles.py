@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from analysis.arrays import Mask, Vector
-from analysis.notices import Notice, Remedy, listed
-from analysis.options.recipe import Role
-from analysis.reading import vocabulary
-from analysis.reading.frame import Frame
-from analysis.table import Table
+from pcascope.analysis.arrays import Mask, Vector
+from pcascope.analysis.notices import Notice, Remedy, listed
+from pcascope.analysis.options.recipe import Role
+from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.reading.frame import Frame
+from pcascope.analysis.table import Table
 
 _MOST_CLASSES = 30
 _MONTH = r"[^\W\d_]{3,9}\.?"

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.notices import Notice, Remedy, TableError, counted, listed
-from analysis.options.recipe import Role
-from analysis.reading.header import distinct_names
-from analysis.reading.roles import best_group
-from analysis.table import Table
+from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
+from pcascope.analysis.options.recipe import Role
+from pcascope.analysis.reading.header import distinct_names
+from pcascope.analysis.reading.roles import best_group
+from pcascope.analysis.table import Table
 
 REMOVE = Remedy("Remove the sample sheet", {"samples": None, "join_on": None})
 
@@ -63,10 +63,10 @@ def _guess_keys(table: Table, sheet: Table, join_on: str | None) -> tuple[str, s
         name for name in roles if name in table.levels or reasons.get(name) in ("identifier", "row number")
     ]
     if not ours:
-        raise TableError("The table has no column of names that the sample sheet could be joined by.", REMOVE)
+        raise InputError("The table has no column of names that the sample sheet could be joined by.", REMOVE)
     ours = sorted(ours, key=lambda name: roles[name] != "label")[:20]
     if join_on and join_on not in sheet.positions:
-        raise TableError(
+        raise InputError(
             f"The sample sheet has no column named “{join_on}”.", Remedy("Find it", {"join_on": None})
         )
     theirs = [join_on] if join_on else sheet.names[:50]
@@ -78,7 +78,7 @@ def _guess_keys(table: Table, sheet: Table, join_on: str | None) -> tuple[str, s
     mine, name = max(shared, key=shared.__getitem__)
     if not shared[mine, name]:
         examples = listed(_names(table, mine), 3)
-        raise TableError(
+        raise InputError(
             f"No name in the sample sheet matches the table's observations ({examples}).", REMOVE
         )
     return mine, name
@@ -93,7 +93,7 @@ def _joined(table: Table, sheet: Table, mine: str, theirs: str) -> tuple[Table, 
         if name and not np.array_equal(
             sheet.cells[exact.setdefault(name, row)], sheet.cells[row], equal_nan=True
         ):
-            raise TableError(
+            raise InputError(
                 f"The sample sheet has different rows for “{name}” in its column “{theirs}”.", REMOVE
             )
     for name in exact.keys() - set(wanted):

@@ -8,18 +8,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.limits import Limits
-from analysis.notices import Notice, listed
-from analysis.options.reading import ReadOptions
-from analysis.progress import Progress
-from analysis.reading import vocabulary
-from analysis.reading.clean import read_clean
-from analysis.reading.grid import Grid
-from analysis.reading.header import Top
-from analysis.reading.numerals import Notation, is_word
-from analysis.reading.refusals import check_width, no_rows, too_many_cells
-from analysis.reading.tokens import Block, Text
-from analysis.reading.untidy import read_untidy
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import Notice, listed
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.progress import Progress
+from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.reading.clean import read_clean
+from pcascope.analysis.reading.grid import Grid
+from pcascope.analysis.reading.header import Top
+from pcascope.analysis.reading.numerals import Notation, is_word
+from pcascope.analysis.reading.refusals import check_width, no_rows, too_many_cells
+from pcascope.analysis.reading.tokens import Block, Text
+from pcascope.analysis.reading.untidy import read_untidy
 
 
 def scan(

@@ -7,9 +7,9 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from analysis.limits import Limits
-from analysis.parallel import parallel_map
-from analysis.reading.refusals import too_many_cells
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.parallel import parallel_map
+from pcascope.analysis.reading.refusals import too_many_cells
 
 T = TypeVar("T")
 

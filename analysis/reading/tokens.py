@@ -18,10 +18,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.arrays import Indices, Mask
-from analysis.labels import string_buffers
-from analysis.notices import Remedy, TableError
-from analysis.reading.survey import Survey
+from pcascope.analysis.arrays import Indices, Mask
+from pcascope.analysis.labels import string_buffers
+from pcascope.analysis.notices import InputError, Remedy
+from pcascope.analysis.reading.survey import Survey
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -110,12 +110,12 @@ def opened(path: Path, encoding: str) -> Iterator[TextIO]:
         "".encode(encoding)
     except (LookupError, ValueError) as error:
         remedy = Remedy("Recognise the encoding", {"encoding": None})
-        raise TableError(f"“{encoding}” is not a known text encoding.", remedy) from error
+        raise InputError(f"“{encoding}” is not a known text encoding.", remedy) from error
     try:
         with path.open(encoding=encoding) as stream:
             yield stream
     except UnicodeError as error:
-        raise TableError(
+        raise InputError(
             f"The file is not {encoding} text throughout. Choose its encoding, or save it as UTF-8.",
             Remedy("Read as Western European", {"encoding": "latin-1"}),
         ) from error
@@ -132,7 +132,7 @@ def _whole_lines(stream: TextIO, size: int) -> str:
     chunk = stream.read(size)
     rest = stream.readline(LONGEST_LINE)
     if len(rest) == LONGEST_LINE:
-        raise TableError(
+        raise InputError(
             f"A line is over {LONGEST_LINE:,} characters long: the file is not a table, "
             "or has far more columns than PCASCOPE_MAX_VARIABLES allows."
         )
@@ -207,5 +207,5 @@ def _split(chunk: str, stream: TextIO, separator: str, line: int) -> _Split:
     except csv.Error:  # the cell outgrew the csv module's limit
         unclosed = lines[-1]
     if unclosed is not None:
-        raise TableError(f"Line {line + unclosed:,} opens a quotation mark that is never closed.")
+        raise InputError(f"Line {line + unclosed:,} opens a quotation mark that is never closed.")
     return pa.array(chain.from_iterable(rows), pa.string()), np.array([*map(len, rows)]), np.array(lines)

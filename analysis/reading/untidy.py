@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.arrays import Mask
-from analysis.limits import Limits
-from analysis.parallel import parallel_map
-from analysis.reading.grid import Grid
-from analysis.reading.numerals import Kind, Notation, is_word, matches, parse
-from analysis.reading.refusals import no_rows, too_many_cells
-from analysis.reading.tokens import Block
+from pcascope.analysis.arrays import Mask
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.parallel import parallel_map
+from pcascope.analysis.reading.grid import Grid
+from pcascope.analysis.reading.numerals import Kind, Notation, is_word, matches, parse
+from pcascope.analysis.reading.refusals import no_rows, too_many_cells
+from pcascope.analysis.reading.tokens import Block
 
 
 def read_untidy(

@@ -1,9 +1,9 @@
 """Is a PCA worthwhile, and how many of its components should be kept?"""
 
-from analysis.retention.indices import Adequacy, Index, adequacy
-from analysis.retention.resampling import Bootstrap, bootstrap
-from analysis.retention.rules import RULE_NAMES, RuleName, Rules, apply_rules, disagreement
-from analysis.retention.tiers import Tiers, find_tiers
+from pcascope.analysis.retention.indices import Adequacy, Index, adequacy
+from pcascope.analysis.retention.resampling import Bootstrap, bootstrap
+from pcascope.analysis.retention.rules import RULE_NAMES, RuleName, Rules, apply_rules, disagreement
+from pcascope.analysis.retention.tiers import Tiers, find_tiers
 
 __all__ = [
     "RULE_NAMES",

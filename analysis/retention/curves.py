@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg.blas import dger
 
-from analysis.algebra import (
+from pcascope.analysis.algebra import (
     condensed,
     dimensions,
     inverse_root,
@@ -14,12 +14,12 @@ from analysis.algebra import (
     squared_norms,
     summed_products,
 )
-from analysis.arrays import Floats, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.pca import Fit
-from analysis.prepared import Prepared
-from analysis.progress import Progress
-from analysis.reweighting import refit
+from pcascope.analysis.arrays import Floats, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.progress import Progress
+from pcascope.analysis.reweighting import refit
 
 _FOLDS = 7
 _FIRST_REACH = 40  # components

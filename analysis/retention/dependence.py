@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from analysis.algebra import correlations, inverse_root, squared_norms
-from analysis.arrays import Indices
-from analysis.blocks import blocks
-from analysis.pca import Fit
-from analysis.prepared import Prepared
-from analysis.preparing.blocks import sample_rows
+from pcascope.analysis.algebra import correlations, inverse_root, squared_norms
+from pcascope.analysis.arrays import Indices
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing.blocks import sample_rows
 
 _MOST_ROWS, _MOST_COLUMNS = 5000, 300
 _FARTHER = 4  # rows this far apart are the yardstick for neighbours

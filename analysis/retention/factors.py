@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from analysis.algebra import condensed, eigenpairs, gram, inverse_root, orthonormalise, runs
-from analysis.arrays import Floats, Indices, Matrix, Vector
-from analysis.blocks import blocks
+from pcascope.analysis.algebra import condensed, eigenpairs, gram, inverse_root, orthonormalise, runs
+from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
+from pcascope.analysis.blocks import blocks
 
 _LEAST_NOISE = 0.005  # a variable is never taken as noise-free
 _SPARE = 6  # further directions, which speed up the iteration and start the next fit

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.special import chdtrc
 
-from analysis.algebra import correlations, gram, inverse_root, runs, squared_norms
-from analysis.arrays import Floats, Indices, Matrix, Vector
-from analysis.nulls import PermutationTest, shuffled_tables
-from analysis.pca import Fit
-from analysis.prepared import Prepared
+from pcascope.analysis.algebra import correlations, gram, inverse_root, runs, squared_norms
+from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
+from pcascope.analysis.nulls import PermutationTest, shuffled_tables
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
 
 _HEAT_MAP_SIZE = 60
 _LARGEST_INVERTED = 3000

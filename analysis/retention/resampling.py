@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from analysis.algebra import SCALING_POWER, eigenpairs, inverse_root, leading, squared_norms
-from analysis.arrays import Floats, Vector
-from analysis.blocks import blocks
-from analysis.pca import Fit
-from analysis.prepared import Prepared
-from analysis.progress import Progress, unwatched
-from analysis.retention.rules import kaiser_threshold
-from analysis.reweighting import refit
+from pcascope.analysis.algebra import SCALING_POWER, eigenpairs, inverse_root, leading, squared_norms
+from pcascope.analysis.arrays import Floats, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.retention.rules import kaiser_threshold
+from pcascope.analysis.reweighting import refit
 
 _MOST_LOADINGS = 20
 _FEWEST_GROUPS, _MOST_GROUPS = 100, 400

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import gammaincc
 
-from analysis.algebra import gram, orthonormalise, runs
-from analysis.arrays import Floats, Indices, Vector
+from pcascope.analysis.algebra import gram, orthonormalise, runs
+from pcascope.analysis.arrays import Floats, Indices, Vector
 
 SETTLED = 1e-6  # a p-value below this needs no more draws
 _TRACY_WIDOM_SKEWNESS = 0.29

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, entr
 
-from analysis.algebra import dimensions, leading, runs
-from analysis.arrays import Vector
-from analysis.notices import counted
-from analysis.options.inference import Rule
-from analysis.pca import Fit
-from analysis.prepared import Prepared
-from analysis.progress import Progress, unwatched
-from analysis.retention.curves import partial_correlations, prediction_errors
+from pcascope.analysis.algebra import dimensions, leading, runs
+from pcascope.analysis.arrays import Vector
+from pcascope.analysis.notices import counted
+from pcascope.analysis.options.inference import Rule
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.retention.curves import partial_correlations, prediction_errors
 
 
 @dataclass(frozen=True)

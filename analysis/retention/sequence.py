@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.algebra import eigenpairs, inverse_root, leading, runs, squared_norms
-from analysis.arrays import Floats, Indices, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.options.inference import MAX_ALPHA
-from analysis.progress import Progress
-from analysis.retention.factors import FactorModel, Factors
-from analysis.retention.residual_test import SETTLED, residual_p_values
-from analysis.reweighting import refit
+from pcascope.analysis.algebra import eigenpairs, inverse_root, leading, runs, squared_norms
+from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.options.inference import MAX_ALPHA
+from pcascope.analysis.progress import Progress
+from pcascope.analysis.retention.factors import FactorModel, Factors
+from pcascope.analysis.retention.residual_test import SETTLED, residual_p_values
+from pcascope.analysis.reweighting import refit
 
 SIGNAL_FLOOR = 0.5  # in variances of one standardised variable
 _MOST_BELOW_FLOOR = 3

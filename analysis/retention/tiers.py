@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.algebra import leading
-from analysis.arrays import Indices, Vector
-from analysis.blocks import blocks
-from analysis.notices import Notice, counted, listed
-from analysis.nulls import PermutationTest
-from analysis.options.inference import MAX_ALPHA
-from analysis.pca import Fit
-from analysis.prepared import Prepared
-from analysis.preparing import Preparation
-from analysis.preparing.blocks import sample_rows
-from analysis.progress import Progress, unwatched
-from analysis.retention import dependence
-from analysis.retention.residual_test import SETTLED
-from analysis.retention.sequence import Sequence, run_sequence
+from pcascope.analysis.algebra import leading
+from pcascope.analysis.arrays import Indices, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.notices import Notice, counted, listed
+from pcascope.analysis.nulls import PermutationTest
+from pcascope.analysis.options.inference import MAX_ALPHA
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing import Preparation
+from pcascope.analysis.preparing.blocks import sample_rows
+from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.retention import dependence
+from pcascope.analysis.retention.residual_test import SETTLED
+from pcascope.analysis.retention.sequence import Sequence, run_sequence
 
 _SAMPLE_ROWS = 20_000  # ample to show any component above the floor of the weaker tier
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.arrays import Vector
-from analysis.notices import listed
+from pcascope.analysis.arrays import Vector
+from pcascope.analysis.notices import listed
 
 
 def describe(names: Sequence[str], loadings: Vector, component: str, cutoff: float) -> str:

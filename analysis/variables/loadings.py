@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from analysis.arrays import Mask, Matrix, Vector
-from analysis.pca import Fit
-from analysis.prepared import Prepared
+from pcascope.analysis.arrays import Mask, Matrix, Vector
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
 
 
 @dataclass(frozen=True)

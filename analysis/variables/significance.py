@@ -7,13 +7,13 @@ import numpy as np
 from scipy.linalg.lapack import dlasd4
 from scipy.special import betaincc, chdtrc
 
-from analysis.algebra import runs
-from analysis.arrays import Mask, Matrix, Vector
-from analysis.blocks import blocks
-from analysis.notices import counted
-from analysis.pca import Fit, fit_pca
-from analysis.prepared import Prepared
-from analysis.progress import Progress, unwatched
+from pcascope.analysis.algebra import runs
+from pcascope.analysis.arrays import Mask, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.notices import counted
+from pcascope.analysis.pca import Fit, fit_pca
+from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.progress import Progress, unwatched
 
 _CHUNK = 32_768  # rows at a time
 _LARGEST_DENSE = 16

@@ -7,14 +7,14 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis.arrays import Indices, Matrix, Vector
-from analysis.options.view import MAX_ARROWS
-from components.figures.marks import equal_units, padded
-from components.figures.points import Cloud, legend_of, outline_traces, point_traces
-from components.figures.text import literal, literals, short
-from components.figures.theme import MUTED, TEXT, THRESHOLD
-from components.live import Column, Ink, Live, Lookup, Rows
-from components.slots import Figure, Spec
+from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.options.view import MAX_ARROWS
+from pcascope.components.figures.marks import equal_units, padded
+from pcascope.components.figures.points import Cloud, legend_of, outline_traces, point_traces
+from pcascope.components.figures.text import literal, literals, short
+from pcascope.components.figures.theme import MUTED, TEXT, THRESHOLD
+from pcascope.components.live import Column, Ink, Live, Lookup, Rows
+from pcascope.components.slots import Figure, Spec
 
 _MOST_LABEL_CANDIDATES = 3_000
 _SECTORS = 12

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.arrays import Matrix
-from components.figures.text import short
-from components.figures.theme import THRESHOLD, shade
-from components.live import Ink, Lookup
-from components.slots import Spec
+from pcascope.analysis.arrays import Matrix
+from pcascope.components.figures.text import short
+from pcascope.components.figures.theme import THRESHOLD, shade
+from pcascope.components.live import Ink, Lookup
+from pcascope.components.slots import Spec
 
 
 def name_axis(names: Sequence[str], *, downwards: bool = False, most: int = 28, **more: object) -> Spec:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.arrays import Indices, Matrix, Vector
-from analysis.observations.associations import Associations
-from analysis.observations.clusters import Clusters, Dendrogram
-from analysis.observations.outliers import Contributions, Outliers
-from components.figures.biplot import point_labels, rings
-from components.figures.marks import equal_units, heat_map, name_axis, threshold_line
-from components.figures.points import (
+from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.observations.associations import Associations
+from pcascope.analysis.observations.clusters import Clusters, Dendrogram
+from pcascope.analysis.observations.outliers import Contributions, Outliers
+from pcascope.components.figures.biplot import point_labels, rings
+from pcascope.components.figures.marks import equal_units, heat_map, name_axis, threshold_line
+from pcascope.components.figures.points import (
     Cloud,
     group_colour,
     group_outlines,
@@ -18,11 +18,11 @@ from components.figures.points import (
     outline_traces,
     point_traces,
 )
-from components.figures.text import literal
-from components.figures.theme import ACCENT, MUTED, NOISE, TEXT
-from components.figures.variables import named_bars
-from components.live import Live, Rows
-from components.slots import Figure, Spec
+from pcascope.components.figures.text import literal
+from pcascope.components.figures.theme import ACCENT, MUTED, NOISE, TEXT
+from pcascope.components.figures.variables import named_bars
+from pcascope.components.live import Live, Rows
+from pcascope.components.slots import Figure, Spec
 
 _MOST_COLUMNS, _MOST_COMPONENTS = 20, 10
 

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.arrays import Indices, Matrix
-from analysis.observations.grouping import Categorical, Grouping, Numeric
-from analysis.observations.outlines import OutlineKind, outline
-from components.figures.text import literal, literals, short
-from components.figures.theme import ACCENT, GROUP_COLOURS, MUTED, NOISE, PAPER, SYMBOLS
-from components.slots import Spec
+from pcascope.analysis.arrays import Indices, Matrix
+from pcascope.analysis.observations.grouping import Categorical, Grouping, Numeric
+from pcascope.analysis.observations.outlines import OutlineKind, outline
+from pcascope.components.figures.text import literal, literals, short
+from pcascope.components.figures.theme import ACCENT, GROUP_COLOURS, MUTED, NOISE, PAPER, SYMBOLS
+from pcascope.components.slots import Spec
 
 MOST_VECTOR_POINTS = 5_000
 _MOST_IN_LEGEND = 2 * len(GROUP_COLOURS)

@@ -1,9 +1,9 @@
 """Cross-validated performance against the number of components."""
 
-from analysis.observations.learners import Family
-from analysis.observations.prediction import Validation
-from components.figures.theme import GROUP_COLOURS, MUTED
-from components.slots import Figure, Spec
+from pcascope.analysis.observations.learners import Family
+from pcascope.analysis.observations.prediction import Validation
+from pcascope.components.figures.theme import GROUP_COLOURS, MUTED
+from pcascope.components.slots import Figure, Spec
 
 _FAMILIES: dict[Family, str] = {"linear": "Linear model", "forest": "Random forest"}
 

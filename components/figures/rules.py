@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from analysis.arrays import Matrix, Vector
-from analysis.options.inference import Rule
-from analysis.retention import RULE_NAMES, Rules
-from components.figures.marks import colour_bar, heat_map, name_axis, padded
-from components.figures.text import literals
-from components.figures.theme import ACCENT, NOISE, TEXT, THRESHOLD
-from components.live import Lookup
-from components.slots import Figure, Spec
+from pcascope.analysis.arrays import Matrix, Vector
+from pcascope.analysis.options.inference import Rule
+from pcascope.analysis.retention import RULE_NAMES, Rules
+from pcascope.components.figures.marks import colour_bar, heat_map, name_axis, padded
+from pcascope.components.figures.text import literals
+from pcascope.components.figures.theme import ACCENT, NOISE, TEXT, THRESHOLD
+from pcascope.components.live import Lookup
+from pcascope.components.slots import Figure, Spec
 
 
 def rule_chart(

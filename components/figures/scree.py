@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Indices
-from analysis.nulls import PermutationTest
-from analysis.options.inference import MAX_ALPHA
-from analysis.pca import Fit
-from analysis.retention import Bootstrap, Tiers
-from components.figures.marks import threshold_line
-from components.figures.theme import ACCENT, BAND, MUTED, NOISE, PAPER, TEXT, THRESHOLD, WEAKER
-from components.live import Ink, Live, Lookup
-from components.slots import Figure, Spec
+from pcascope.analysis.arrays import Indices
+from pcascope.analysis.nulls import PermutationTest
+from pcascope.analysis.options.inference import MAX_ALPHA
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.retention import Bootstrap, Tiers
+from pcascope.components.figures.marks import threshold_line
+from pcascope.components.figures.theme import ACCENT, BAND, MUTED, NOISE, PAPER, TEXT, THRESHOLD, WEAKER
+from pcascope.components.live import Ink, Live, Lookup
+from pcascope.components.slots import Figure, Spec
 
 _USUAL, _MOST = 15, 100
 _PLAIN_LEGEND = {"itemsizing": "trace", "font": {"size": 10}, "itemclick": False, "itemdoubleclick": False}

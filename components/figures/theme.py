@@ -1,6 +1,6 @@
 """The colours of both themes, and the one Plotly template."""
 
-from components.live import Ink
+from pcascope.components.live import Ink
 
 THEMES = {
     "light": {

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.arrays import Indices, Matrix, Vector
-from analysis.options.view import MAX_ARROWS
-from analysis.variables import Measures
-from components.figures.biplot import Arrows
-from components.figures.marks import colour_bar, equal_units, heat_map, name_axis
-from components.figures.text import literal, literals
-from components.figures.theme import ACCENT, AXIS, NOISE, TEXT
-from components.live import Live, Lookup
-from components.slots import Figure, Spec
+from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.options.view import MAX_ARROWS
+from pcascope.analysis.variables import Measures
+from pcascope.components.figures.biplot import Arrows
+from pcascope.components.figures.marks import colour_bar, equal_units, heat_map, name_axis
+from pcascope.components.figures.text import literal, literals
+from pcascope.components.figures.theme import ACCENT, AXIS, NOISE, TEXT
+from pcascope.components.live import Live, Lookup
+from pcascope.components.slots import Figure, Spec
 
 _BARS, _MAP_ROWS, _MAP_COLUMNS = 15, 30, 10
 _HEIGHT = 440

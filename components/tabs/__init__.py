@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dash import html
 from dash.development.base_component import Component
 
-from components.tabs import components, data, observations, overview, predict, variables
-from components.widgets import attributes
+from pcascope.components.tabs import components, data, observations, overview, predict, variables
+from pcascope.components.widgets import attributes
 
 TABS: dict[str, Callable[[], list[Component]]] = {
     "overview": overview.layout,

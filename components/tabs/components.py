@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from components.widgets import card, field, figure, select, switch
+from pcascope.components.widgets import card, field, figure, select, switch
 
 
 def layout() -> list[Component]:

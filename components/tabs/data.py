@@ -4,8 +4,8 @@ import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
-from analysis.options.recipe import Role
-from components.widgets import (
+from pcascope.analysis.options.recipe import Role
+from pcascope.components.widgets import (
     button,
     card,
     field,

@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from components.widgets import button, card, field, figure, file_button, number, select
+from pcascope.components.widgets import button, card, field, figure, file_button, number, select
 
 
 def layout() -> list[Component]:

@@ -3,8 +3,19 @@
 from dash import html
 from dash.development.base_component import Component
 
-from analysis.options.view import MAX_ARROWS
-from components.widgets import card, field, figure, icon, number, panel, picker, select, switch, text_input
+from pcascope.analysis.options.view import MAX_ARROWS
+from pcascope.components.widgets import (
+    card,
+    field,
+    figure,
+    icon,
+    number,
+    panel,
+    picker,
+    select,
+    switch,
+    text_input,
+)
 
 PLOTS = {"plane": "Biplot", "space": "Three dimensions", "matrix": "Matrix of kept components"}
 OUTLINES = {

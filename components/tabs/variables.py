@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from components.widgets import card, export_button, field, figure, grid, help_mark, select, switch
+from pcascope.components.widgets import card, export_button, field, figure, grid, help_mark, select, switch
 
 MEASURE_NAMES = {
     "loadings": "Loadings",

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.limits import Limits
-from analysis.options import Options
-from exports.files import DOWNLOADS
-from service.local import LocalAnalysis
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.local import LocalAnalysis
+from pcascope.exports.files import DOWNLOADS
 
 AWKWARD = [
     'say:"hi", it\'s',

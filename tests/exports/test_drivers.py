@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from exports.drivers import drivers
+from pcascope.exports.drivers import drivers
 
 
 def test_drivers_are_the_loadings_that_reach_the_cutoff_strongest_first(measurements, analysed):

@@ -1,12 +1,13 @@
 import numpy as np
 
-from analysis.options import Options
-from components.live import Rows, Significant
-from components.report import GRID_ROWS, Printer
-from components.slots import Grid, GridColumn
-from exports.later import Quick
-from exports.report import report
-from service.stages import FIT, PREPARATION
+from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.optional import Quick
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.components.live import Rows, Significant
+from pcascope.components.report import GRID_ROWS, Printer
+from pcascope.components.slots import Grid, GridColumn
+from pcascope.exports.report import report
 
 
 def body(analysis):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from exports.later import Quick
+from pcascope.analysis.pipeline.optional import Quick
 
 
 def gaps(frame):

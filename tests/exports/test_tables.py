@@ -7,9 +7,9 @@ import pyarrow as pa
 import pytest
 from sklearn.decomposition import PCA
 
-from exports import spreadsheets
-from exports.files import applicable
-from exports.later import Quick
+from pcascope.analysis.pipeline.optional import Quick
+from pcascope.exports import spreadsheets
+from pcascope.exports.files import applicable
 
 VARIABLES = list("abcdefgh")
 

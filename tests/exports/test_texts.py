@@ -8,11 +8,14 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from analysis.options.inference import Rule
-from exports.caption import caption
-from exports.later import Quick
-from exports.methods import command, methods
-from service.stages import FIT, PREPARATION, TEST
+from pcascope.analysis.options.inference import Rule
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.optional import Quick
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.testing import TEST
+from pcascope.exports.command import command
+from pcascope.exports.methods import methods
+from pcascope.views.caption import caption
 
 
 def test_the_methods_state_the_defaults_and_nothing_that_was_not_done(measurements, analysed):

@@ -6,14 +6,14 @@ from urllib.parse import unquote, urlsplit
 import pandas as pd
 import pytest
 
-from app import create_app
-from callbacks.panels import PanelRequest, reply
-from service.settings import Settings
+from pcascope.app import create_app
+from pcascope.callbacks.panels import PanelRequest, reply
+from pcascope.service.settings import Settings
 
 
 @pytest.fixture
 def server(tmp_path):
-    server = create_app(Settings(data_dir=tmp_path / "data", url_prefix="/pca/")).server
+    server = create_app(Settings(data_dir=tmp_path / "data", url_prefix="/pca/"))
     yield server
     server.extensions["pcascope"].close()
 
@@ -65,6 +65,6 @@ def test_the_menu_has_its_links_at_once_and_each_one_downloads(server, link):
 
 def test_the_page_is_told_the_progress_instead_of_being_kept_waiting(server, link):
     url = f"{link}/export/variance.csv?permutations=99999"
-    with patch("exports.web._POLL_SECONDS", 0):
+    with patch("pcascope.callbacks.downloads._POLL_SECONDS", 0):
         answer = server.test_client().get(url, headers={"X-Visitor": "a tab"})
     assert (answer.status_code, set(answer.json)) == (202, {"doing", "fraction"})

@@ -5,8 +5,8 @@ import time
 import pytest
 from threadpoolctl import threadpool_info
 
-from analysis import parallel
-from analysis.parallel import parallel_map
+from pcascope.analysis import parallel
+from pcascope.analysis.parallel import parallel_map
 
 
 @pytest.fixture(autouse=True)

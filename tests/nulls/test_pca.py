@@ -5,10 +5,10 @@ import pytest
 from scipy.linalg import lapack
 from sklearn import datasets
 
-from analysis import pca
-from analysis.nulls import eigenvalues, permutation_test
-from analysis.pca import fit_pca
 from benchmarks import tables
+from pcascope.analysis import pca
+from pcascope.analysis.nulls import eigenvalues, permutation_test
+from pcascope.analysis.pca import fit_pca
 
 
 def centred(values):
@@ -111,7 +111,7 @@ def test_fitting_holds_little_more_than_one_copy(shape, kind):
 def test_a_large_fit_reports_between_blocks_and_is_the_same(shape, monkeypatch):
     matrix, seen = tables.prepared(tables.structured(np.random.default_rng(0), shape)).matrix, []
     whole = fit_pca(matrix)
-    monkeypatch.setattr("analysis.pca._STEP", 20_000)
+    monkeypatch.setattr("pcascope.analysis.pca._STEP", 20_000)
     fit = fit_pca(matrix, seen.append)
     assert len(seen) >= 10
     assert seen == sorted(seen)
@@ -120,7 +120,7 @@ def test_a_large_fit_reports_between_blocks_and_is_the_same(shape, monkeypatch):
 
 
 def test_a_truncated_fit_can_be_cancelled(monkeypatch):
-    monkeypatch.setattr("analysis.pca.FULL_UP_TO", 60)
+    monkeypatch.setattr("pcascope.analysis.pca.FULL_UP_TO", 60)
 
     def cancel(fraction):
         if fraction > 0.1:

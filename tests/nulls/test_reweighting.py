@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from analysis.algebra import condensed
-from analysis.reweighting import refit
 from benchmarks import tables
+from pcascope.analysis.algebra import condensed
+from pcascope.analysis.reweighting import refit
 
 
 @pytest.mark.parametrize("shape", [(60, 8), (8, 60), (900, 400), (250, 700)])

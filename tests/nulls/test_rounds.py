@@ -3,10 +3,17 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import datasets
 
-from analysis import parallel
-from analysis.nulls import draw_rounds, permutation_test, plan_rounds, rounds, standardised, summarise
-from analysis.pca import Fit, fit_pca
 from benchmarks import tables
+from pcascope.analysis import parallel
+from pcascope.analysis.nulls import (
+    draw_rounds,
+    permutation_test,
+    plan_rounds,
+    rounds,
+    standardised,
+    summarise,
+)
+from pcascope.analysis.pca import Fit, fit_pca
 
 
 def run(prepared, permutations=999, **options):

@@ -6,15 +6,15 @@ from itertools import product
 import numpy as np
 import pytest
 
-from analysis.nulls import permutation_test
-from analysis.nulls.columns import Columns
-from analysis.nulls.routes import choose_route
-from analysis.options.reading import ReadOptions
-from analysis.options.recipe import Recipe
-from analysis.pca import fit_pca
-from analysis.preparing import prepare
-from analysis.table import Guesses, Table
 from benchmarks import tables
+from pcascope.analysis.nulls import permutation_test
+from pcascope.analysis.nulls.columns import Columns
+from pcascope.analysis.nulls.routes import choose_route
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.pca import fit_pca
+from pcascope.analysis.preparing import prepare
+from pcascope.analysis.table import Guesses, Table
 
 SHAPES = {"Direct": (80, 8), "Tall": (1_500, 8), "Wide": (10, 1_620)}
 ROUTES = pytest.mark.parametrize("route", SHAPES)
@@ -97,7 +97,7 @@ def test_null_agrees_with_a_plain_loop(route, case):
 
 @pytest.mark.parametrize("case", ["normal", "uneven", "categorical, gaps"])
 def test_a_table_rotated_in_place_agrees_with_a_plain_loop(case, monkeypatch):
-    monkeypatch.setattr("analysis.nulls.direct._LARGE", 0)
+    monkeypatch.setattr("pcascope.analysis.nulls.direct._LARGE", 0)
     rng = np.random.default_rng(1)
     prepared = noise_table(rng, (300, 8), case)
     assert choose_route(prepared).in_place

@@ -4,9 +4,9 @@ from scipy.cluster import hierarchy
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from analysis.notices import TableError
-from analysis.observations.clusters import cross_table, find_clusters
-from analysis.observations.grouping import Categorical
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.observations.clusters import cross_table, find_clusters
+from pcascope.analysis.observations.grouping import Categorical
 from tests.preparing.tables import factor_data, fitted, notice_about, table_of
 
 both_methods = pytest.mark.parametrize("method", ["kmeans", "ward"])
@@ -58,5 +58,5 @@ def test_few_distinct_rows(method):
     assert clustered(factor_data(3), 1, method=method)[0].sizes.tolist() == [2, 1]
     repeated = np.tile(factor_data(3), (10, 1))
     assert clustered(repeated, 2, method=method)[0].sizes.tolist() == [10, 10, 10]
-    with pytest.raises(TableError, match="to form 4 clusters"):
+    with pytest.raises(InputError, match="to form 4 clusters"):
         clustered(repeated, 2, method=method, count=4)

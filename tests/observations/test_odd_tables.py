@@ -1,17 +1,17 @@
-"""Whatever the table and the recipe, every stage gives finite numbers or a TableError."""
+"""Whatever the table and the recipe, every stage gives finite numbers or an InputError."""
 
 from contextlib import suppress
 
 import numpy as np
 import pytest
 
-from analysis.notices import TableError
-from analysis.observations.associations import associate
-from analysis.observations.clusters import find_clusters
-from analysis.observations.outliers import find_outliers
-from analysis.observations.projection import project
-from analysis.options import Options
-from analysis.preparing import column_summaries
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.observations.associations import associate
+from pcascope.analysis.observations.clusters import find_clusters
+from pcascope.analysis.observations.outliers import find_outliers
+from pcascope.analysis.observations.projection import project
+from pcascope.analysis.options import Options
+from pcascope.analysis.preparing import column_summaries
 from tests.preparing.tables import fitted, table_of, with_gaps
 
 
@@ -64,7 +64,7 @@ def test_odd_tables():
         table = odd_table(rng)
         summaries = column_summaries(table)
         assert (summaries.histograms.sum(axis=1) + summaries.missing == len(table.cells)).all()
-        with suppress(TableError):
+        with suppress(InputError):
             analyse(table, odd_options(rng))
             analysed += 1
     assert analysed > 50

@@ -9,8 +9,8 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from analysis.observations.outliers import contributions, find_outliers
-from analysis.observations.projection import project
+from pcascope.analysis.observations.outliers import contributions, find_outliers
+from pcascope.analysis.observations.projection import project
 from tests.preparing.tables import factor_data, fitted, standardised, table_of, with_gaps
 
 X = factor_data(200)

@@ -5,12 +5,12 @@ from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import accuracy_score, r2_score
 
-from analysis.notices import TableError
-from analysis.observations import prediction
-from analysis.observations.learners import Learner
-from analysis.observations.prediction import predict, validate
-from analysis.options import Options
-from analysis.preparing import prepare
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.observations import prediction
+from pcascope.analysis.observations.learners import Learner
+from pcascope.analysis.observations.prediction import predict, validate
+from pcascope.analysis.options import Options
+from pcascope.analysis.preparing import prepare
 from tests.preparing.tables import factor_data, notice_about, table_of
 
 OPTIONS = Options(target="y")
@@ -87,7 +87,7 @@ def test_no_fold_is_prepared_with_the_rows_that_it_predicts(monkeypatch):
     ],
 )
 def test_a_target_that_cannot_be_learned_is_refused(y, message):
-    with pytest.raises(TableError, match=message):
+    with pytest.raises(InputError, match=message):
         validated(table_of(factor_data(30), y=y))
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.observations.associations import associate
-from analysis.observations.grouping import Categorical, Numeric, grouping, row_labels
-from analysis.observations.outlines import outline
-from analysis.observations.sampling import sample_points
-from analysis.observations.selection import contrast, explain_position
-from analysis.options import Options
+from pcascope.analysis.observations.associations import associate
+from pcascope.analysis.observations.grouping import Categorical, Numeric, grouping, row_labels
+from pcascope.analysis.observations.outlines import outline
+from pcascope.analysis.observations.sampling import sample_points
+from pcascope.analysis.observations.selection import contrast, explain_position
+from pcascope.analysis.options import Options
 from tests.preparing.tables import factor_data, fitted, table_of
 
 X = factor_data()

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from analysis.options import Options
-from analysis.options.reading import ReadOptions
-from analysis.pca import fit_pca
-from analysis.preparing import prepare
-from analysis.table import Guesses, Table
+from pcascope.analysis.options import Options
+from pcascope.analysis.options.reading import ReadOptions
+from pcascope.analysis.pca import fit_pca
+from pcascope.analysis.preparing import prepare
+from pcascope.analysis.table import Guesses, Table
 
 
 def table_of(data=None, *, roles=None, reasons=None, **columns):

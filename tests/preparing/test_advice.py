@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn import datasets
 
-from analysis.options import Options
-from analysis.preparing import prepare
-from analysis.preparing.roles import quoted
-from analysis.preparing.spelling import spelling_variants
+from pcascope.analysis.options import Options
+from pcascope.analysis.preparing import prepare
+from pcascope.analysis.preparing.roles import quoted
+from pcascope.analysis.preparing.spelling import spelling_variants
 from tests.preparing.tables import clicked, factor_data, notice_about, table_of, with_gaps
 
 X = factor_data()

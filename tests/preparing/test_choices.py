@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis.limits import Limits
-from analysis.notices import TableError
-from analysis.options import Options
-from analysis.preparing import column_summaries, prepare, resolve_roles
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.options import Options
+from pcascope.analysis.preparing import column_summaries, prepare, resolve_roles
 from tests.preparing.tables import clicked, factor_data, notice_about, table_of
 
 X = factor_data(12, 3)
@@ -23,7 +23,7 @@ def test_the_recipe_overrides_guesses_and_displaces_label_and_target():
 
 
 def test_an_unknown_name_suggests_close_ones():
-    with pytest.raises(TableError, match=r"no column named “wieght”. Did you mean “Weight”"):
+    with pytest.raises(InputError, match=r"no column named “wieght”. Did you mean “Weight”"):
         resolve_roles(table_of(X, Weight=X[:, 0]), Options(exclude=("wieght",)))
 
 
@@ -86,26 +86,26 @@ def test_filters_are_read_against_the_real_names(where, rows):
 )
 def test_a_refusal_names_its_cause_and_its_remedy_works(options, message):
     table, options = table_of(X, kind=["left", "right"] * 6), Options(**options)
-    with pytest.raises(TableError, match=message) as error:
+    with pytest.raises(InputError, match=message) as error:
         prepare(table, options)
     assert prepare(table, clicked(options, error.value.notice)).prepared.matrix.shape == (12, 3)
 
 
 def test_a_table_of_text_is_offered_encoding():
     table = table_of(a=["u", "v"] * 6, b=["p", "q", "r"] * 4)
-    with pytest.raises(TableError, match="no numeric column") as error:
+    with pytest.raises(InputError, match="no numeric column") as error:
         prepare(table, Options())
     assert len(prepare(table, clicked(Options(), error.value.notice)).prepared.variables) == 5
 
 
 def test_one_variable_is_refused_with_the_constants_named():
-    with pytest.raises(TableError, match=r"only one column.*constant column: “b”"):
+    with pytest.raises(InputError, match=r"only one column.*constant column: “b”"):
         prepare(table_of(a=X[:, 0], b=[0.1 + 0.2, 0.3] * 6), Options())
 
 
 def test_too_many_dummies_are_refused_before_they_are_made():
     table = table_of(X, name=list("abcdefghijkl"))
-    with pytest.raises(TableError, match=r"PCASCOPE_MAX_CELLS.*“name” alone has 12"):
+    with pytest.raises(InputError, match=r"PCASCOPE_MAX_CELLS.*“name” alone has 12"):
         prepare(table, Options(encode=("name",)), limits=Limits(max_cells=100))
 
 

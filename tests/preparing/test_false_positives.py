@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from analysis.nulls import permutation_test
+from pcascope.analysis.nulls import permutation_test
 from tests.preparing.tables import fitted, table_of
 
 

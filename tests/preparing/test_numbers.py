@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 from sklearn.datasets import load_iris
 
-from analysis.notices import TableError
-from analysis.options import Options
-from analysis.preparing import prepare
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.options import Options
+from pcascope.analysis.preparing import prepare
 from tests.preparing.tables import factor_data, fitted, notice_about, standardised, table_of, with_gaps
 
 POSITIVE = np.exp(factor_data(60, 6) / 2)
@@ -134,7 +134,7 @@ def test_new_rows_are_matched_by_name_and_their_gaps_reported():
     assert np.sign(applied.matrix[:, 4]).tolist() == [1, 0, -1]
     for words in ("lacks 1 of the 4 analysed columns: “x3”", "1 new row: “huge”", "numbers belong, in “x1”"):
         assert notice_about(applied, words).level == "warning"
-    with pytest.raises(TableError, match="lacks 3 of the 4"):
+    with pytest.raises(InputError, match="lacks 3 of the 4"):
         result.model.apply(table_of(x1=[1.0], other=[2.0]))
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.options import Options
-from analysis.reading import read_table
-from analysis.table import Source
+from pcascope.analysis.options import Options
+from pcascope.analysis.reading import read_table
+from pcascope.analysis.table import Source
 
 
 @pytest.fixture

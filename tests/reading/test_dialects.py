@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.limits import Limits
-from analysis.notices import TableError
-from analysis.options import Options
-from analysis.reading import clean, read_table, tokens
-from analysis.reading.survey import Survey
-from analysis.table import Guesses
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.options import Options
+from pcascope.analysis.reading import clean, read_table, tokens
+from pcascope.analysis.reading.survey import Survey
+from pcascope.analysis.table import Guesses
 
 
 def written(seed):
@@ -160,6 +160,6 @@ def test_damaged_text_never_gives_a_traceback(read):
             )
         try:
             outcomes.add(len(read(bytes(data[: generator.choice([30, 100, 9999])])).cells) > 0)
-        except TableError as error:
+        except InputError as error:
             outcomes.add("\n" in str(error))
     assert outcomes == {True, False}

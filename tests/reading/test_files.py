@@ -11,10 +11,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from analysis.limits import Limits
-from analysis.notices import TableError
-from analysis.options import Options
-from analysis.reading import preview_file, read_table
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.options import Options
+from pcascope.analysis.reading import preview_file, read_table
 
 
 def zipped(**files):
@@ -59,7 +59,7 @@ def test_sheets(frame, read, saved):
     table = read(data)
     assert (table.sheets, table.guesses.reading.sheet) == (("Notes", "Data"), "Data")
     assert read(data, **table.notices[0].remedies[0].options).names == ("About",)
-    with pytest.raises(TableError, match="no sheet named “Other”"):
+    with pytest.raises(InputError, match="no sheet named “Other”"):
         read(data, sheet="Other")
     assert preview_file(saved(data), Options(sheet="Other")) == ((), ("Notes", "Data"))
 
@@ -84,13 +84,13 @@ def test_sheets(frame, read, saved):
     ],
 )
 def test_bad_files_name_the_cause(content, cause, read):
-    with pytest.raises(TableError, match=cause):
+    with pytest.raises(InputError, match=cause):
         read(content)
 
 
 @pytest.mark.parametrize("text", ["a,b,c\n1,2,3\n4,5\n7,8,9\n", "a,b,c\n1,2,3\n4,5,-Infinity\n7,8,9\n"])
 def test_a_refusal_has_a_preview_and_a_remedy_that_works(text, read, saved):
-    with pytest.raises(TableError) as refusal:
+    with pytest.raises(InputError) as refusal:
         read(text)
     assert preview_file(saved(text), Options())[0][1] == ("1", "2", "3")
     table = read(text, **refusal.value.notice.remedies[0].options)
@@ -111,7 +111,7 @@ def test_damaged_containers_never_give_a_traceback(frame, read):
             data[generator.randrange(5, len(data))] = generator.randrange(256)
         try:
             read(bytes(data))
-        except TableError:
+        except InputError:
             refused += 1
     assert refused > 50
 
@@ -147,7 +147,7 @@ ROWS = b"a,b\n" + b"1,2\n" * 300_000
     ],
 )
 def test_past_a_limit_the_setting_is_named(make, limits, setting, saved):
-    with pytest.raises(TableError, match=f"PCASCOPE_MAX_{setting}"):
+    with pytest.raises(InputError, match=f"PCASCOPE_MAX_{setting}"):
         read_table(saved(make()), Options(), limits=limits)
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.labels import Labels
-from analysis.options import Options
-from analysis.reading import clean, containers, read_table, scanning, survey
-from service.jobs import codec
+from pcascope.analysis.labels import Labels
+from pcascope.analysis.options import Options
+from pcascope.analysis.reading import clean, containers, read_table, scanning, survey
+from pcascope.service.jobs import codec
 
 
 @pytest.mark.parametrize("shape", [(9_000, 50), (40, 4_000)])

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from sklearn import datasets
 
-from analysis.options import Options
-from analysis.reading import read_table, roles
+from pcascope.analysis.options import Options
+from pcascope.analysis.reading import read_table, roles
 
 GENERATOR = np.random.default_rng(1)
 

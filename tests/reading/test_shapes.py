@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.notices import TableError
-from analysis.options import Options
-from analysis.reading import likeness, read_like, read_table
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.options import Options
+from pcascope.analysis.reading import likeness, read_like, read_table
 
 LAYOUTS = {
     "sep line": lambda text: "sep=,\n" + text,
@@ -250,7 +250,7 @@ def test_a_sample_sheet_settles_the_orientation(counts, saved):
     ("sheet", "cause"), [("n,g\nq,x\n", "No name"), ("n,g\ns1,x\ns1,y\n", "different rows")]
 )
 def test_a_sample_sheet_that_cannot_join(sheet, cause, frame, saved):
-    with pytest.raises(TableError, match=cause):
+    with pytest.raises(InputError, match=cause):
         read_table(saved(frame.to_csv()), Options(), samples=saved(sheet))
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from analysis.nulls import permutation_test
-from analysis.options.recipe import Recipe
-from analysis.pca import fit_pca
-from analysis.preparing import prepare
 from benchmarks.planted import as_table
+from pcascope.analysis.nulls import permutation_test
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.pca import fit_pca
+from pcascope.analysis.preparing import prepare
 
 
 def fitted(cells, categorical=0, **recipe):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_wine
 
-from analysis.retention import adequacy
 from benchmarks.planted import noise, questionnaire, spiked
+from pcascope.analysis.retention import adequacy
 from tests.retention.pipeline import permuted, with_categories
 
 

@@ -5,9 +5,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from analysis.retention import adequacy, apply_rules, find_tiers
-from analysis.variables import variable_tests
 from benchmarks.planted import spiked
+from pcascope.analysis.retention import adequacy, apply_rules, find_tiers
+from pcascope.analysis.variables import variable_tests
 from tests.retention.pipeline import permuted
 
 STAGES = {

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis.retention import adequacy, apply_rules, bootstrap, find_tiers
-from analysis.variables import measures, variable_tests
 from benchmarks.planted import spiked, with_gaps
+from pcascope.analysis.retention import adequacy, apply_rules, bootstrap, find_tiers
+from pcascope.analysis.variables import measures, variable_tests
 from tests.retention.pipeline import permuted, with_categories
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

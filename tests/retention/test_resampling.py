@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from analysis.retention import bootstrap
 from benchmarks.planted import noise, questionnaire, spiked
+from pcascope.analysis.retention import bootstrap
 from tests.retention.pipeline import fitted
 
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris, load_wine
 
-from analysis.options.inference import Rule
-from analysis.pca import Fit
-from analysis.retention import RULE_NAMES, apply_rules, disagreement
 from benchmarks.planted import noise, spiked
+from pcascope.analysis.options.inference import Rule
+from pcascope.analysis.pca import Fit
+from pcascope.analysis.retention import RULE_NAMES, apply_rules, disagreement
 from tests.retention.pipeline import fitted, with_categories
 
 

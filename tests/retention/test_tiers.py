@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
-from analysis.retention import bootstrap, find_tiers
-from analysis.retention.residual_test import _SignFlips
 from benchmarks.planted import groups, noise, questionnaire, spiked
+from pcascope.analysis.retention import bootstrap, find_tiers
+from pcascope.analysis.retention.residual_test import _SignFlips
 from tests.retention.pipeline import permuted, with_categories
 
 

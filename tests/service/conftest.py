@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from service.core import Service
-from service.saved import take_in
-from service.settings import Settings
+from pcascope.service.core import Service
+from pcascope.service.saved import take_in
+from pcascope.service.settings import Settings
 from tests.service.helpers import csv
 from tests.service.stand_in import make_server
 

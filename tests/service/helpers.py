@@ -5,7 +5,7 @@ import time
 import numpy as np
 import requests
 
-from service.stage import Pending
+from pcascope.analysis.pipeline.stage import Pending
 
 
 def numbers(seed=0, rows=40):

@@ -7,13 +7,14 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from analysis.options import Options
-from service import saved
-from service.core import Service
-from service.saved import take_in
-from service.settings import Settings
-from service.stages import FIT, TEST
-from service.store import FORMAT
+from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.testing import TEST
+from pcascope.service import saved
+from pcascope.service.core import Service
+from pcascope.service.saved import take_in
+from pcascope.service.settings import Settings
+from pcascope.service.store import FORMAT
 from tests.service.helpers import numbers
 
 

@@ -13,15 +13,17 @@ from pathlib import Path
 import numpy as np
 from flask import jsonify, request
 
-from analysis import nulls
-from analysis.notices import Remedy, TableError
-from analysis.parallel import parallel_map
-from service.core import Service
-from service.serve import serve, work
-from service.settings import Settings
-from service.stage import Pending, Stage
-from service.stages import FIT, PREPARATION, SAMPLING, STAGES
-from service.web import install
+from pcascope.analysis import nulls
+from pcascope.analysis.notices import InputError, Remedy
+from pcascope.analysis.parallel import parallel_map
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.stage import STAGES, Pending, stage
+from pcascope.analysis.pipeline.testing import TEST
+from pcascope.service.core import Service
+from pcascope.service.serve import serve, work
+from pcascope.service.settings import Settings
+from pcascope.service.web import install
 
 
 def _yard(analysis):
@@ -34,8 +36,7 @@ def _log(analysis, line):
 
 
 def _stage(compute):
-    STAGES[compute.__name__] = Stage(compute.__name__, f"Doing {compute.__name__}", SAMPLING, compute)
-    return STAGES[compute.__name__]
+    return stage(compute.__name__, f"Doing {compute.__name__}", reads=TEST.depends)(compute)
 
 
 @_stage
@@ -60,7 +61,7 @@ def after_gated(analysis, progress):
 @_stage
 def refusing(analysis, progress):
     _log(analysis, "refused")
-    raise TableError("No good.", Remedy("Mend it", {"exclude": ("a",)}, {"b": "label"}))
+    raise InputError("No good.", Remedy("Mend it", {"exclude": ("a",)}, {"b": "label"}))
 
 
 @_stage
@@ -114,15 +115,15 @@ def make_server(settings=None):
     service = Service(settings)
     install(app.server, service, script_hashes=app.csp_hashes())
 
-    @app.server.get(f"{settings.url_prefix}t/<table_id>/get/<stage>")
-    def get(table_id, stage):
+    @app.server.get(f"{settings.url_prefix}t/<table_id>/get/<name>")
+    def get(table_id, name):
         options = service.parse_query(table_id, request.args.to_dict(flat=False))
         try:
-            result = service.analysis(table_id, options, visitor="tab").get(STAGES[stage])
+            result = service.analysis(table_id, options, visitor="tab").get(STAGES[name])
         except Pending as pending:
             return jsonify(fraction=pending.fraction), 202
-        for name in ("eigenvalues", "draws"):
-            result = getattr(result, name, result)
+        for field in ("eigenvalues", "draws"):
+            result = getattr(result, field, result)
         return jsonify(result=np.asarray(result).tolist())
 
     @app.server.get(f"{settings.url_prefix}owned")

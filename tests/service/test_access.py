@@ -6,11 +6,11 @@ from hashlib import sha256
 import pytest
 from flask import Flask
 
-from analysis.notices import TableError
-from service.serve import serve
-from service.settings import Settings
-from service.web.headers import install as install_headers
-from service.web.password import ATTEMPTS_A_MINUTE
+from pcascope.analysis.notices import InputError
+from pcascope.service.serve import serve
+from pcascope.service.settings import Settings
+from pcascope.service.web.headers import install as install_headers
+from pcascope.service.web.password import ATTEMPTS_A_MINUTE
 from tests.service.helpers import csv
 
 # Flask's test client opens no socket: these are only values in a request.
@@ -20,7 +20,7 @@ BROWSER = {"Accept": "text/html,image/webp,*/*;q=0.8,application/signed-exchange
 
 def test_serving_other_computers_must_be_declared(tmp_path, monkeypatch):
     monkeypatch.delattr("socket.create_server")
-    with pytest.raises(TableError, match=r"PCASCOPE_PASSWORD.*PCASCOPE_PUBLIC"):
+    with pytest.raises(InputError, match=r"PCASCOPE_PASSWORD.*PCASCOPE_PUBLIC"):
         serve(None, Settings(data_dir=tmp_path), host="0.0.0.0", port=8050)
 
 

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from analysis.notices import Notice, Remedy
-from analysis.options import Options
-from service.jobs.cache import MISSING, Cache
-from service.settings import Settings
+from pcascope.analysis.notices import Notice, Remedy
+from pcascope.analysis.options import Options
+from pcascope.service.jobs.cache import MISSING, Cache
+from pcascope.service.settings import Settings
 
 plain = st.none() | st.booleans() | st.integers() | st.floats() | st.text()
 numeric = arrays.arrays(
@@ -70,7 +70,7 @@ def test_what_would_need_a_pickle_is_refused_and_leaves_no_file(tmp_path, value)
         bytes(300),
         pickle.dumps((1, 2)),
         b'{"class": ["fractions", "Fraction"], "fields": {}}' + bytes(8),
-        b'{"class": ["service.files", "Path"], "fields": {}}' + bytes(8),
+        b'{"class": ["pcascope.service.files", "Path"], "fields": {}}' + bytes(8),
     ],
 )
 def test_a_damaged_or_foreign_file_is_a_miss(tmp_path, content):

@@ -3,7 +3,7 @@ import re
 import tomllib
 from pathlib import Path
 
-from service.settings import Settings
+from pcascope.service.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -43,7 +43,8 @@ def test_the_image_installs_only_pinned_versions():
 
 def test_the_build_context_holds_all_of_the_wheel():
     admitted = re.findall("^!(.+)", (ROOT / ".dockerignore").read_text(), re.M)
-    assert set(PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"]) <= set(admitted)
+    wheel = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]
+    assert {Path(path).parts[0] for path in [*wheel["packages"], *wheel["force-include"]]} <= set(admitted)
 
 
 def test_the_compose_file_names_real_settings():

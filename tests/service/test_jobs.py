@@ -5,13 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from analysis import nulls
-from analysis.notices import Remedy, TableError
-from analysis.options import Options
-from service.jobs import queue, watched
-from service.saved import take_in
-from service.stage import Stopped
-from service.stages import FIT, PREPARATION, TEST
+from pcascope.analysis import nulls
+from pcascope.analysis.notices import InputError, Remedy
+from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.stage import Stopped
+from pcascope.analysis.pipeline.testing import TEST
+from pcascope.service.jobs import queue, watched
+from pcascope.service.saved import take_in
 from tests.service.helpers import csv, eigenvalues, free_port, pending, result, until
 from tests.service.stand_in import after_gated, bulky, faulty, gated, refusing, slow_test
 
@@ -98,7 +100,7 @@ def test_long_jobs_hold_up_no_small_table(service, table, events, monkeypatch):
 
 def test_a_refusal_is_cached_with_its_remedies(service, table, events):
     for visitor in "ab":
-        with pytest.raises(TableError, match="No good") as refusal:
+        with pytest.raises(InputError, match="No good") as refusal:
             result(tab(service, table, visitor), refusing)
         assert refusal.value.notice.remedies == (Remedy("Mend it", {"exclude": ("a",)}, {"b": "label"}),)
     assert events() == ["refused"]
@@ -107,11 +109,11 @@ def test_a_refusal_is_cached_with_its_remedies(service, table, events):
 def test_a_failure_ends_the_polling_and_a_fresh_visit_tries_again(
     service, table, events, tmp_path, monkeypatch, caplog
 ):
-    with pytest.raises(TableError, match="failed unexpectedly"):
+    with pytest.raises(InputError, match="failed unexpectedly"):
         result(tab(service, table), faulty)
     monkeypatch.setattr(watched, "_RETRY_SECONDS", 0)
     (tmp_path / "gate").write_text("mended")
-    with pytest.raises(TableError, match="failed unexpectedly"):
+    with pytest.raises(InputError, match="failed unexpectedly"):
         tab(service, table).get(faulty)
     assert result(tab(service, table, "reloaded"), faulty) == "mended"
     assert events() == ["tried", "tried"]
@@ -129,13 +131,13 @@ def test_a_lost_message_is_sent_again(service, table, monkeypatch):
 
 def test_a_queue_without_workers_says_so(make_service, table, monkeypatch):
     monkeypatch.setattr(watched, "_NO_WORKER_SECONDS", 0.1)
-    with pytest.raises(TableError, match="pcascope worker"):
+    with pytest.raises(InputError, match="pcascope worker"):
         result(tab(make_service(embedded_jobs=False), table), FIT)
 
 
 def test_a_queue_that_is_down_says_so(make_service, table):
     service = make_service(embedded_jobs=False, redis_url=f"redis://127.0.0.1:{free_port()}")
-    with pytest.raises(TableError, match="cannot reach its job queue"):
+    with pytest.raises(InputError, match="cannot reach its job queue"):
         result(tab(service, table), FIT)
 
 
@@ -143,7 +145,7 @@ def test_deleting_a_table_stops_its_job_and_leaves_nothing(service, table, event
     result(tab(service, table), TEST)
     until(lambda: pending(tab(service, table), gated) and events())
     service.store.remove(service.store.find(table), "deleted")
-    until(lambda: not service._workshop.queue._running)
+    until(lambda: not service._resources.queue._running)
     root = service.settings.data_dir
     assert [*root.glob("tables/*"), *root.glob("cache/*/")] == []
     assert caplog.text == ""
@@ -154,7 +156,7 @@ def test_the_permutation_test_shows_partial_results_and_resumes(service, table, 
     early = until(lambda: pending(analysis, slow_test).partial)
     stopped = pending(tab(service, table, stopped=True, permutations=4999, seed=3), slow_test)
     assert early.permutations <= stopped.partial.permutations < 4999
-    until(lambda: not service._workshop.queue._running)
+    until(lambda: not service._resources.queue._running)
 
     (tmp_path / "gate").touch()
     prepared, fit = analysis.get(PREPARATION).prepared, analysis.get(FIT)
@@ -173,6 +175,6 @@ def test_an_upload_is_fitted_before_anyone_asks(service):
 
 
 def test_other_limits_do_not_see_a_cached_refusal(make_service, table):
-    with pytest.raises(TableError, match="PCASCOPE_MAX_CELLS"):
+    with pytest.raises(InputError, match="PCASCOPE_MAX_CELLS"):
         result(tab(make_service(max_cells=50), table), FIT)
     assert len(result(tab(make_service(), table), FIT).eigenvalues) == 4

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from analysis.notices import TableError
-from analysis.options import Options
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.options import Options
 
 texts = st.text(min_size=1) | st.sampled_from(["stored:abc", "a&b=c", "%{x}", "<b>", " ", "1", "a\r\nb"])
 options = st.builds(
@@ -66,5 +66,5 @@ def test_long_lists_are_stored_beside_the_table(make_service, service, table):
 )
 def test_a_bad_value_is_named(service, table, name, value, message):
     service.to_query(table, Options(drop_rows=tuple(range(1, 2000))))
-    with pytest.raises(TableError, match=message):
+    with pytest.raises(InputError, match=message):
         service.parse_query(table, {name: [value]})

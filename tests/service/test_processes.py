@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 import requests
 
-from analysis import nulls
-from analysis.options import Options
-from service.stages import FIT, PREPARATION
+from pcascope.analysis import nulls
+from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.preparing import PREPARATION
 from tests.service.helpers import csv, eigenvalues, free_port, pending, result, settled, until
 from tests.service.stand_in import slow_test, threaded
 
@@ -98,7 +99,7 @@ def test_faults_end_in_a_reason_and_lose_nothing(launch, events, tmp_path):
 def test_workers_share_the_rounds_of_one_test_through_redis(
     launch, make_service, events, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("service.jobs.watched._NO_WORKER_SECONDS", 60)  # for a busy machine
+    monkeypatch.setattr("pcascope.service.jobs.watched._NO_WORKER_SECONDS", 60)  # for a busy machine
     port = free_port()
     launch("redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "")
     until(lambda: listens(port))

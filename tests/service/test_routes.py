@@ -9,11 +9,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from analysis.notices import TableError
-from analysis.options import Options
-from service.core import UnknownTable
-from service.saved import take_in
-from service.stages import TABLE
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.reading import TABLE
+from pcascope.service.core import UnknownTable
+from pcascope.service.saved import take_in
 from tests.service.helpers import csv, eigenvalues, result, until
 
 SHEET = b"name,kind\n" + b"".join(b"s%d,%s\n" % (row, b"xy"[row % 2 :][:1]) for row in range(40))
@@ -80,7 +80,7 @@ def test_an_oversized_upload_is_refused_unread_or_at_the_limit(make_service):
     store = make_service(max_upload_mb=1).store
     stream = io.BytesIO(bytes(9_000_000))
     for announced, read in [(9_000_000, 0), (None, 2_000_000)]:
-        with store.draft() as draft, pytest.raises(TableError, match="PCASCOPE_MAX_UPLOAD_MB"):
+        with store.draft() as draft, pytest.raises(InputError, match="PCASCOPE_MAX_UPLOAD_MB"):
             store.receive(stream, draft.path / "data", announced)
         assert stream.tell() == read
 
@@ -136,7 +136,7 @@ def test_only_stale_drafts_are_swept(service):
 
 def test_data_of_a_newer_format_is_left_alone(make_service, service):
     (service.settings.data_dir / "format").write_text("2\n")
-    with pytest.raises(TableError, match="newer PCAscope"):
+    with pytest.raises(InputError, match="newer PCAscope"):
         make_service()
 
 
@@ -215,6 +215,6 @@ def test_a_saved_analysis_damaged_anywhere_is_intact_or_refused(service):
     for position in range(len(content)):
         damaged = bytearray(content)
         damaged[position] ^= 0xA1
-        with suppress(TableError):
+        with suppress(InputError):
             table, _ = take_in(service.store, "a", io.BytesIO(damaged))
             assert service.store.find(table).source().path.read_bytes() in (b"a,b", damaged), position

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from analysis.limits import Limits
-from service.settings import Settings
+from pcascope.analysis.limits import Limits
+from pcascope.service.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 

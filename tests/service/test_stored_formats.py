@@ -5,7 +5,7 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from service.store import FORMAT
+from pcascope.service.store import FORMAT
 from tests.service.make_fixture import findings
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_wine
 
-from analysis.variables import describe, measures
 from benchmarks.planted import spiked
+from pcascope.analysis.variables import describe, measures
 from tests.retention.pipeline import fitted, with_categories
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.variables import variable_tests
-from analysis.variables.significance import components_without
 from benchmarks.planted import noise, questionnaire, spiked
+from pcascope.analysis.variables import variable_tests
+from pcascope.analysis.variables.significance import components_without
 from tests.retention.pipeline import fitted, with_categories
 
 

@@ -1,0 +1,113 @@
+"""A stage is a typed step from options to a frozen result; an analysis hands out the results."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, Self, TypeVar
+
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.options import Options
+from pcascope.analysis.progress import Progress
+from pcascope.analysis.table import Guesses, Source, Table
+
+T = TypeVar("T")
+Round = TypeVar("Round")
+# Yields the outcomes of the rounds with these numbers, in their order. Each depends on its number alone.
+Draw = Callable[[Sequence[int], Progress], Iterable[Round]]
+
+
+@dataclass(frozen=True, eq=False)
+class Stage(Generic[T]):
+    name: str
+    doing: str  # shown while it runs: "Reading the table"
+    compute: Callable[["Analysis", Progress], T]
+    needs: tuple["Stage[Any]", ...] = ()  # the stages whose results it reads
+    reads: frozenset[str] = frozenset()  # the options that it reads itself
+    # If given, later stages depend on the result's content, apart from these fields, and not on the options
+    # behind it. They then stand for as long as the content does.
+    ignoring: frozenset[str] | None = None
+
+    @cached_property
+    def depends(self) -> frozenset[str]:
+        """Every option that may change the result, through other stages too."""
+        return self.reads.union(*(need.depends for need in self.needs))
+
+
+STAGES: dict[str, Stage[Any]] = {}
+
+
+def stage(
+    name: str,
+    doing: str,
+    *,
+    needs: Iterable[Stage[Any]] = (),
+    reads: Iterable[str] = (),
+    ignoring: Iterable[str] | None = None,
+) -> Callable[[Callable[["Analysis", Progress], T]], Stage[T]]:
+    """Turn a function into a stage, which jobs can find by its name."""
+
+    def register(compute: Callable[[Analysis, Progress], T]) -> Stage[T]:
+        ignored = None if ignoring is None else frozenset(ignoring)
+        STAGES[name] = Stage(name, doing, compute, tuple(needs), frozenset(reads), ignored)
+        return STAGES[name]
+
+    return register
+
+
+class UnavailableError(InputError):
+    """The fault is the server's, and may pass."""
+
+
+class Pending(Exception):  # noqa: N818 - a state, not an error
+    """The page asked for a result that a job has yet to deliver."""
+
+    def __init__(
+        self, stage: Stage[T], fraction: float | None, partial: T | None = None, doing: str | None = None
+    ) -> None:
+        super().__init__(stage.name)
+        self.stage = stage.name
+        self.fraction = fraction  # None while the job cannot tell
+        self.partial = partial  # the result so far, of a stage that has one
+        self.doing = doing or stage.doing  # the job may be busy with a stage that this one needs
+
+
+class Stopped(Pending):
+    """The visitor cancelled the job, and has not resumed it."""
+
+
+class Analysis(ABC):
+    """One table under one set of options."""
+
+    name: str  # of the user's file
+    options: Options
+    limits: Limits
+
+    @property
+    def components_kept(self) -> int:
+        """For stages, which are keyed by the number kept and not by the rule that led to it."""
+        assert isinstance(self.options.keep, int), "ask through counting.with_number_kept"
+        return self.options.keep
+
+    @abstractmethod
+    def get(self, stage: Stage[T]) -> T:
+        """The stage's result. Raises InputError, and on the page Pending."""
+
+    @abstractmethod
+    def source(self, reference: str | None = None) -> Source:
+        """The table's file, or the one that a file option refers to."""
+
+    @abstractmethod
+    def under(self, options: Options) -> Self:
+        """The same table under other options, sharing the results that these leave alone."""
+
+    def remembered(self, read: Callable[[Guesses | None], Table], reference: str | None = None) -> Table:
+        """Read a file, with the guesses of its first reading under these options where they are kept."""
+        return read(None)
+
+    def gather(
+        self, count: int, draw: Draw[Round], summarise: Callable[[list[Round]], T], progress: Progress
+    ) -> T:
+        """A stage's whole result from independent rounds, which a server shows, resumes and shares out."""
+        return summarise(list(draw(range(count), progress)))

@@ -1,0 +1,1 @@
+"""Principal component analysis, with the tests that say what is real."""

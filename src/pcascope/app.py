@@ -1,0 +1,57 @@
+"""The Dash application."""
+
+import io
+from pathlib import Path
+from urllib.parse import quote
+
+import sklearn.decomposition  # noqa: F401  (slow to import, and the first upload should not wait for it)
+from dash import Dash
+from flask import Flask, Response, abort, jsonify
+
+from pcascope.callbacks import controls, downloads, edits, pages, panels
+from pcascope.service import vendor, web
+from pcascope.service.core import Service
+from pcascope.service.examples import EXAMPLES
+from pcascope.service.settings import Settings
+
+_ASSETS = Path(__file__).with_name("assets")
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="LOGO">{%css%}</head>
+<body>{%app_entry%}{%config%}{%scripts%}{%renderer%}</body>
+</html>"""
+
+
+def create_app(settings: Settings | None = None) -> Flask:
+    """By default with the settings of the environment."""
+    settings = settings or Settings()
+    service, prefix = Service(settings), settings.url_prefix
+    # Inline, because browsers fetch a linked icon again whenever the address changes.
+    logo = f"data:image/svg+xml,{quote((_ASSETS / 'logo.svg').read_text())}"
+    server = Flask("pcascope", root_path=str(_ASSETS.parent), static_folder=None)
+    app = Dash(
+        server=server,  # type: ignore[arg-type]
+        title="PCAscope",
+        update_title=None,
+        url_base_pathname=prefix,
+        assets_folder=str(_ASSETS),
+        index_string=_PAGE.replace("LOGO", logo),
+        external_stylesheets=[*vendor.stylesheets(prefix)],
+        external_scripts=[*vendor.scripts(prefix)],
+        suppress_callback_exceptions=True,  # only the open tab is mounted
+    )
+    downloads.install(server, service)
+    app.layout = pages.layout(service)
+    pages.register(app, service)
+    panels.register(app, service)
+    edits.register(app, service)
+    controls.register(app)
+
+    @server.post(f"{prefix}examples/<name>")
+    def open_example(name: str) -> Response:
+        example = EXAMPLES.get(name) or abort(404, "There is no such example.")
+        return jsonify(url=f"{prefix}t/{service.add_table(f'{name}.csv', io.BytesIO(example.csv()))}")
+
+    vendor.install(server, prefix)
+    web.install(server, service, script_hashes=app.csp_hashes())
+    return server

@@ -1,0 +1,31 @@
+"""The list of the variables that drive each kept component."""
+
+import numpy as np
+import pyarrow as pa
+
+from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS
+from pcascope.analysis.pipeline.counting import with_number_kept
+from pcascope.analysis.pipeline.optional import if_possible
+from pcascope.analysis.pipeline.stage import Analysis
+
+
+def drivers(analysis: Analysis) -> pa.Table:
+    """Those whose loading reaches the cut-off, strongest first."""
+    options = analysis.options
+    found = with_number_kept(analysis.under(options.changed(by_source=False))).get(MEASURES)
+    strengths = np.abs(found.loadings.T)
+    by_strength = np.argsort(-strengths, axis=1, kind="stable")
+    components, places = np.nonzero(np.take_along_axis(strengths, by_strength, axis=1) >= options.cutoff)
+    variables = by_strength[components, places]
+    columns = {
+        "component": pa.array(found.components).take(components),
+        "rank": places + 1,
+        "variable": pa.array(found.names).take(variables),
+        "loading": found.loadings[variables, components],
+    }
+    if (tests := if_possible(analysis, VARIABLE_TESTS)) and tests.version != "undefined":
+        q_values = tests.q_values[variables]
+        untested = np.isnan(q_values)
+        columns["q_value"] = pa.array(q_values, mask=untested)
+        columns["significant"] = pa.array(q_values <= options.alpha, mask=untested)
+    return pa.table(columns)

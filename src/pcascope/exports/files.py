@@ -1,0 +1,116 @@
+"""Every file that an analysis can be taken away as, from the page or with --out."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from pcascope.analysis.pipeline.notices import all_notices, has_target
+from pcascope.analysis.pipeline.observations import PREDICTIONS
+from pcascope.analysis.pipeline.optional import Quick, if_possible
+from pcascope.analysis.pipeline.stage import Analysis
+from pcascope.exports import tables
+from pcascope.exports.command import command
+from pcascope.exports.drivers import drivers
+from pcascope.exports.methods import methods
+from pcascope.exports.script import script
+from pcascope.exports.spreadsheets import Sheet, as_csv, as_workbook
+
+_CSV = "text/csv"
+
+
+def _always(analysis: Analysis) -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Download:
+    title: str
+    about: str
+    media_type: str
+    # Waits and fails when called, not while iterated, so that a refusal is never half a file.
+    content: Callable[[Analysis], Iterable[bytes]]
+    applies: Callable[[Analysis], bool] = _always
+    table: Callable[[Analysis], Sheet | pa.Table] | None = None
+
+
+def _csv(
+    title: str,
+    about: str,
+    table: Callable[[Analysis], Sheet | pa.Table],
+    applies: Callable[[Analysis], bool] = _always,
+) -> Download:
+    return Download(title, about, _CSV, lambda analysis: as_csv(table(analysis)), applies, table)
+
+
+def _projects(analysis: Analysis) -> bool:
+    return analysis.options.project is not None
+
+
+def _is_thorough(analysis: Analysis) -> bool:
+    return not isinstance(analysis, Quick)
+
+
+def _predicts(analysis: Analysis) -> bool:
+    return _projects(analysis) and has_target(analysis) and _is_thorough(analysis)
+
+
+def _report(analysis: Analysis) -> list[bytes]:
+    from pcascope.exports.report import report
+
+    return [report(analysis).encode()]
+
+
+def _workbook(analysis: Analysis) -> list[bytes]:
+    sheets, about = {}, [("File", analysis.name)]
+    for name, download in applicable(analysis).items():
+        if download.table and (name != "predictions.csv" or if_possible(analysis, PREDICTIONS)):
+            sheets[sheet := name.removesuffix(".csv")] = download.table(analysis)
+            about.append((sheet, download.about))
+    about += [("Methods", methods(analysis)), ("Command", command(analysis))]
+    about += [("Notice", notice.text) for notice in all_notices(analysis)]
+    return [as_workbook(sheets, about)]
+
+
+DOWNLOADS = {
+    "report.html": Download(
+        "Report", "Verdict, figures and tables in one file that opens offline.", "text/html", _report
+    ),
+    "workbook.xlsx": Download(
+        "Excel workbook",
+        "Every table, with the methods and notices.",
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        _workbook,
+    ),
+    "scores.csv": _csv(
+        "Scores", "Each row's coordinates, metadata, cluster and outlier flag.", tables.scores
+    ),
+    "loadings.csv": _csv(
+        "Loadings", "Each variable's correlations with the components, and its significance.", tables.loadings
+    ),
+    "drivers.csv": _csv(
+        "Drivers",
+        "The variables that reach the cut-off on each kept component, strongest first.",
+        drivers,
+        _is_thorough,
+    ),
+    "weights.csv": _csv("Weights", "The eigenvectors: what each component is made of.", tables.weights),
+    "variance.csv": _csv("Variance", "Each component's eigenvalue, share and p-value.", tables.variance),
+    "projected.csv": _csv("Projected rows", "The second table's coordinates.", tables.projected, _projects),
+    "predictions.csv": _csv(
+        "Predictions", "The target, predicted for the second table.", tables.predictions, _predicts
+    ),
+    "prepared.csv": _csv(
+        "Prepared matrix", "The values analysed: filled, centred and scaled.", tables.prepared
+    ),
+    "reproduce.py": Download(
+        "Python script",
+        "Gets the same scores with pandas and scikit-learn.",
+        "text/x-python",
+        lambda analysis: [script(analysis).encode()],
+    ),
+}
+
+
+def applicable(analysis: Analysis) -> dict[str, Download]:
+    return {name: download for name, download in DOWNLOADS.items() if download.applies(analysis)}

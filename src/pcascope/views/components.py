@@ -1,0 +1,169 @@
+"""The Components tab."""
+
+from collections.abc import Mapping
+
+from dash import html
+
+from pcascope.analysis.notices import InputError, Notice, counted
+from pcascope.analysis.options.inference import Rule
+from pcascope.analysis.pipeline.counting import Count, count_by
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.testing import ADEQUACY, BOOTSTRAP, RULES, TEST, TIERS
+from pcascope.analysis.retention import RULE_NAMES, Bootstrap, disagreement
+from pcascope.components.figures import rules as figures
+from pcascope.components.figures import scree
+from pcascope.components.slots import Control
+from pcascope.components.widgets import hint, table
+from pcascope.views.points import chosen_axes, component_choices
+from pcascope.views.tracking import Slots, TrackedAnalysis, panel
+from pcascope.views.verdict import evidence_so_far
+
+# With many rows, a first component can be real and yet hardly larger than that of shuffled data.
+_SLIGHT_LEAD = 1.1
+
+
+@panel
+def rules(analysis: TrackedAnalysis) -> Slots:
+    live, tiers = analysis.live, analysis.get(TIERS)
+
+    def answer(counts: tuple[int, int]) -> str:
+        clear, weaker = counts
+        if not clear + weaker:
+            return "None: no component can be told from noise."
+        return f"Keep {counted(clear, 'clear component')}" + (
+            f", or {clear + weaker} with the weaker." if weaker else "."
+        )
+
+    yield {"rules-answer": live.by("alpha", tiers.counts, answer)}
+    undefined = analysis.get(RULES).undefined
+    resampled = analysis.so_far(BOOTSTRAP) is not None
+    counts = {
+        rule: count_by(analysis, rule) for rule in RULE_NAMES if resampled or rule != "bootstrap_kaiser"
+    }
+    bars = {
+        rule: (
+            live.by(count.follows, count.at, lambda kept: kept or 0),
+            live.by(count.follows, count.at, lambda kept: "undefined" if kept is None else str(kept)),
+        )
+        for rule, count in counts.items()
+    }
+    reasons = "".join(f" {RULE_NAMES[rule].name}: {undefined[rule]}" for rule in counts if rule in undefined)
+    yield {
+        "rules-chart": figures.rule_chart(bars, undefined, analysis.options.keep),
+        "rules-note": [_disagreement(analysis, counts), reasons, hint(" Click a bar to use its rule.")],
+    }
+
+
+def _disagreement(analysis: TrackedAnalysis, counts: Mapping[Rule, Count]) -> object:
+    fit, n = analysis.get(FIT), len(analysis.get(PREPARATION).prepared.rows)
+
+    def at_alpha(alpha: float) -> dict[str, int | None]:
+        return {rule: count.at(alpha) for rule, count in counts.items() if count.follows == "alpha"}
+
+    def by_target(known: dict[str, int | None]) -> object:
+        return analysis.live.by(
+            "variance", fit.count_for_variance, lambda kept: disagreement({**known, "variance": kept}, fit, n)
+        )
+
+    return analysis.live.by("alpha", at_alpha, by_target)
+
+
+def tie_notices(intervals: Bootstrap, within: int) -> list[Notice]:
+    """For the near-ties that touch the first components."""
+    return [
+        Notice(
+            f"PC{run[0] + 1} {'and' if len(run) == 2 else 'to'} PC{run[-1] + 1} are nearly tied, "
+            f"for this many rows: read them as one {'plane' if len(run) == 2 else 'space'}, not one by one."
+        )
+        for run in intervals.ties
+        if run[0] < within
+    ]
+
+
+@panel
+def eigenvalues(analysis: TrackedAnalysis) -> Slots:
+    yield analysis.controls("log_scree")
+    evidence = evidence_so_far(analysis)
+    intervals = None if analysis.trace.pending else analysis.so_far(BOOTSTRAP)
+    yield {
+        "eigenvalue-chart": scree.eigenvalues(
+            evidence, intervals, analysis.live, logarithmic=analysis.options.log_scree
+        )
+    }
+    if intervals:
+
+        def note(counts: tuple[int, int]) -> str:
+            ties = [notice.text for notice in tie_notices(intervals, sum(counts))]
+            method = f"Intervals are from {intervals.resamples:,} resamples of the rows."
+            return " ".join([method, *ties, intervals.caution or ""])
+
+        yield {"eigenvalue-note": analysis.live.by("alpha", evidence.counts, note)}
+
+
+@panel
+def adequacy(analysis: TrackedAnalysis) -> Slots:
+    fit, test, tiers = analysis.get(FIT), analysis.get(TEST), analysis.get(TIERS)
+    held, shuffled = (
+        fit.explained[0] * values[0] / fit.eigenvalues[0] for values in (test.observed, test.band.median)
+    )
+    first = f"p\u00a0=\u00a0{test.p_values[0]:.2g}"
+
+    def answer(alpha: float) -> str:
+        if tiers.counts(alpha)[0]:
+            word = "Yes" if held > _SLIGHT_LEAD * shuffled else "Only just"
+            return (
+                f"{word}. PC1 holds {held:.1%} of the variance, and {shuffled:.1%} once shuffled ({first})."
+            )
+        if test.count(alpha):
+            return f"Hardly. PC1 beats shuffled data ({first}), but noisy rows or repeated columns would too."
+        return f"No. There is nothing to find: shuffled data give a first component as large ({first})."
+
+    yield {"adequacy-answer": analysis.live.by("alpha", answer)}
+    rows = [
+        (
+            [index.name, " ", html.Small(index.range)],
+            _number(index.value, "undefined"),
+            _number(index.shuffled, "–"),
+            index.reading,
+        )
+        for index in analysis.get(ADEQUACY).indices
+    ]
+    yield {"adequacy-table": table(["Index", "Value", "Shuffled", "Reading"], rows, "indices")}
+
+
+def _number(value: float | None, otherwise: str) -> str:
+    if value is None:
+        return otherwise
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
+
+
+@panel
+def correlations(analysis: TrackedAnalysis) -> Slots:
+    found, variables = analysis.get(ADEQUACY), analysis.get(PREPARATION).prepared.variables
+    names = [variables[at] for at in found.heat_map_variables]
+    part = (
+        f"The {len(names)} most telling of {len(variables):,} variables."
+        if len(names) < len(variables)
+        else ""
+    )
+    yield {"correlation-map": figures.correlation_map(names, found.heat_map), "correlation-note": part}
+
+
+@panel
+def histogram(analysis: TrackedAnalysis) -> Slots:
+    test = analysis.so_far(TEST) or analysis.get(TEST)
+    count = min(test.draws.shape[1], len(test.observed))
+    (position,) = chosen_axes(count, analysis.options.component)
+    yield {
+        "component": Control(str(position + 1), component_choices(count)),
+        "null-histogram": scree.null_histogram(analysis.get(FIT), test, position),
+    }
+
+
+@panel
+def curves(analysis: TrackedAnalysis) -> Slots:
+    found = analysis.get(RULES)
+    if not len(found.map_curve) + len(found.cross_validation_curve):
+        raise InputError("Neither rule is defined for this table.")
+    yield {"rule-curves": figures.rule_curves(found)}

@@ -1,0 +1,48 @@
+"""The panels that every tab shares: the table's shape, the settings and the tab itself."""
+
+from contextlib import suppress
+
+from pcascope.analysis.notices import InputError, counted
+from pcascope.analysis.pipeline.counting import count_by
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.retention import RULE_NAMES
+from pcascope.components.slots import Control
+from pcascope.components.tabs import tab_layout
+from pcascope.views.tracking import Slots, TrackedAnalysis, panel
+
+
+@panel
+def tab(analysis: TrackedAnalysis) -> Slots:
+    name = analysis.options.tab
+    yield {"tab": Control(name), "tab-body": tab_layout(name)}
+
+
+@panel
+def shape(analysis: TrackedAnalysis) -> Slots:
+    with suppress(InputError):  # the verdict says why
+        n, p = analysis.get(PREPARATION).prepared.matrix.shape
+        yield {"shape-text": f"{counted(n, 'observation')} × {counted(p, 'variable')}"}
+
+
+@panel
+def settings(analysis: TrackedAnalysis) -> Slots:
+    yield analysis.controls("scale", "permutations", "seed")
+
+
+@panel
+def keep(analysis: TrackedAnalysis) -> Slots:
+    rule, components = analysis.options.keep, len(analysis.get(FIT).eigenvalues)
+    numbers = sorted({*range(1, min(components, 100) + 1), *([rule] if isinstance(rule, int) else [])})
+    choices: dict[str, str] = {key: named.name for key, named in RULE_NAMES.items()}
+    choices["clear"] = "Clear components"  # alone in a box, "Clear" reads as a command
+    yield {"keep": Control(str(rule), choices | {str(n): counted(n, "component") for n in numbers})}
+
+    def note(count: int | None) -> str:
+        if not count:
+            return f"This rule {'keeps none' if count == 0 else 'is undefined here'}, so the tabs use PC1."
+        return f"Using {counted(min(count, components), 'component')}."
+
+    yield {"keep-note": ""}
+    count = count_by(analysis, rule)
+    yield {"keep-note": analysis.live.by(count.follows, count.at, note)}

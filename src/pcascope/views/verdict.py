@@ -1,0 +1,48 @@
+"""The verdict above every tab."""
+
+from dash import html
+
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.notices import main_notices, standardised_notice
+from pcascope.analysis.pipeline.testing import STANDARDISED_TEST, TEST, TIERS
+from pcascope.components import verdict as words
+from pcascope.components.figures.scree import Evidence
+from pcascope.components.widgets import content, notice_list
+from pcascope.views.tracking import Slots, TrackedAnalysis, panel
+
+_FIRST_VERDICT = 99  # permutations
+
+
+def evidence_so_far(analysis: TrackedAnalysis) -> Evidence:
+    fit, test = analysis.get(FIT), analysis.so_far(TEST)
+    return Evidence(fit, test, None if analysis.trace.pending else analysis.so_far(TIERS))
+
+
+@panel
+def verdict(analysis: TrackedAnalysis) -> Slots:
+    evidence = evidence_so_far(analysis)
+    fit, test, permutations = evidence.fit, evidence.test, analysis.options.permutations
+    if test is None or test.permutations < min(_FIRST_VERDICT, permutations):
+        text = words.awaiting_verdict(fit, analysis.live)
+    else:
+        more = min(10 * (permutations + 1) - 1, analysis.limits.max_permutations)
+        text = words.verdict(
+            fit,
+            test,
+            evidence.tiers,
+            analysis.live,
+            provisional=evidence.tiers is None,
+            more=more if more > permutations else None,
+        )
+    warnings = [n for n in main_notices(analysis, quick=evidence.tiers is None) if n.level == "warning"]
+    text += notice_list(warnings)
+    if (
+        evidence.tiers
+        and analysis.options.scale != "unit"
+        and (standardised := analysis.so_far(STANDARDISED_TEST))
+    ):
+        counts = analysis.live.by(
+            "alpha", standardised.count, lambda n: notice_list([standardised_notice(n)])
+        )
+        text.append(html.Div(content(counts)))
+    yield {"verdict-text": text}
