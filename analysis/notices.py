@@ -25,8 +25,8 @@ class Notice:
     level: Literal["info", "warning"] = "info"
 
 
-class InputError(Exception):
-    """The table cannot be analysed as asked. The message is one line that names the cause."""
+class InputError(ValueError):
+    """A table or a setting cannot be used as asked. The message is one line that names the cause."""
 
     def __init__(self, message: str, *remedies: Remedy) -> None:
         super().__init__(message)

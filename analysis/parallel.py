@@ -1,16 +1,12 @@
-"""Work spread over the cores, with results that do not depend on how many there are.
-
-Importing this module holds BLAS to one thread for the life of the process. Its thread count is shared by
-all jobs and changes the last bits of its sums, so a limit that came and went would let one job alter
-another's result.
-"""
+"""Work spread over the cores, with results that do not depend on how many there are."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
 from itertools import islice
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import scipy.linalg  # noqa: F401  (loads NumPy's and SciPy's BLAS, so that the limit reaches both)
 from threadpoolctl import ThreadpoolController
@@ -19,7 +15,14 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _BLAS = ThreadpoolController().select(user_api="blas")
-_BLAS.limit(limits=1)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """BLAS's number of threads changes the last bits of its sums, so all numerical work runs on one.
+
+    A `with` block puts the number back. A server, whose jobs overlap, calls this once and never does.
+    """
+    return cast(AbstractContextManager[object], _BLAS.limit(limits=1))
 
 
 def usable_cores() -> int:
@@ -39,15 +42,20 @@ def parallel_map(
     stops or anything raises, no further item starts and the running ones are not waited for.
     """
     threads = min(usable_cores(), most_threads or usable_cores())
-    # Some builds of BLAS (MKL, OpenMP) keep their limit per thread.
-    pool = ThreadPoolExecutor(threads, initializer=lambda: _BLAS.limit(limits=1))
-    submitted = (pool.submit(function, item) for item in items)
+    pool = ThreadPoolExecutor(threads)
+
+    def run(item: Item) -> Result:
+        with one_blas_thread():  # some builds of BLAS (MKL, OpenMP) keep their limit per thread
+            return function(item)
+
+    submitted = (pool.submit(run, item) for item in items)
     try:
-        pending = deque(islice(submitted, 2 * threads))
-        while pending:
-            while not wait([pending[0]], timeout=0.5).done:
-                waiting()
-            yield pending.popleft().result()
-            pending.extend(islice(submitted, 1))
+        with one_blas_thread():
+            pending = deque(islice(submitted, 2 * threads))
+            while pending:
+                while not wait([pending[0]], timeout=0.5).done:
+                    waiting()
+                yield pending.popleft().result()
+                pending.extend(islice(submitted, 1))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -8,6 +8,7 @@ from typing import Self, TypeVar, cast
 from pcascope.analysis.allocator import trim
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.options import Options
+from pcascope.analysis.parallel import one_blas_thread
 from pcascope.analysis.pipeline.stage import Analysis, Stage
 from pcascope.analysis.progress import unwatched
 from pcascope.analysis.table import Source
@@ -22,13 +23,14 @@ class LocalAnalysis(Analysis):
         self.limits = limits
         self.seconds: dict[str, float] = {}  # per stage, without the stages that it builds on
         self._path = path
-        self._results: dict[tuple[object, ...], object] = {}
+        self._results: dict[str, object] = {}
 
     def get(self, stage: Stage[T]) -> T:
-        key = (stage.name, *(getattr(self.options, name) for name in sorted(stage.depends)))
+        key = self.key(stage)
         if key not in self._results:
             start, counted = time.perf_counter(), sum(self.seconds.values())
-            self._results[key] = stage.compute(self, unwatched)
+            with one_blas_thread():
+                self._results[key] = stage.compute(self, unwatched)
             trim()
             own = time.perf_counter() - start - (sum(self.seconds.values()) - counted)
             self.seconds[stage.name] = self.seconds.get(stage.name, 0) + own

@@ -1,21 +1,24 @@
 """Results that a table may not allow, or that --quick skips."""
 
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from pcascope.analysis.notices import InputError, Notice
 from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.counting import with_number_kept
-from pcascope.analysis.pipeline.fitting import FIT
-from pcascope.analysis.pipeline.preparing import PREPARATION
-from pcascope.analysis.pipeline.reading import NEW_TABLE, TABLE
+from pcascope.analysis.pipeline.reading import NEW_TABLE
 from pcascope.analysis.pipeline.stage import Analysis, Pending, Stage, UnavailableError
 from pcascope.analysis.pipeline.testing import STANDARDISED_TEST, TEST
 from pcascope.analysis.table import Source
 
 T = TypeVar("T")
 
-_EARLY = (TABLE, NEW_TABLE, PREPARATION, FIT, TEST, STANDARDISED_TEST)
+
+def _with_their_needs(*stages: Stage[Any]) -> set[Stage[Any]]:
+    return set(stages).union(*(_with_their_needs(*stage.needs) for stage in stages))
+
+
+_EARLY = _with_their_needs(NEW_TABLE, TEST, STANDARDISED_TEST)
 
 
 class Skipped(Pending):

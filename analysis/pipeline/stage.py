@@ -1,14 +1,15 @@
 """A stage is a typed step from options to a frozen result; an analysis hands out the results."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.fingerprints import fingerprint
 from pcascope.analysis.progress import Progress
 from pcascope.analysis.table import Guesses, Source, Table
 
@@ -25,9 +26,8 @@ class Stage(Generic[T]):
     compute: Callable[["Analysis", Progress], T]
     needs: tuple["Stage[Any]", ...] = ()  # the stages whose results it reads
     reads: frozenset[str] = frozenset()  # the options that it reads itself
-    # If given, later stages depend on the result's content, apart from these fields, and not on the options
-    # behind it. They then stand for as long as the content does.
-    ignoring: frozenset[str] | None = None
+    # Where there is one, later stages are kept for as long as this names the same content.
+    fingerprint: "Stage[str] | None" = None
 
     @cached_property
     def depends(self) -> frozenset[str]:
@@ -44,16 +44,32 @@ def stage(
     *,
     needs: Iterable[Stage[Any]] = (),
     reads: Iterable[str] = (),
-    ignoring: Iterable[str] | None = None,
+    ignoring: Collection[str] | None = None,
 ) -> Callable[[Callable[["Analysis", Progress], T]], Stage[T]]:
-    """Turn a function into a stage, which jobs can find by its name."""
+    """Turn a function into a stage, which jobs can find by its name.
+
+    With `ignoring`, later stages depend on the result's content, apart from these fields, rather than on the
+    options behind it. So a new label, which leaves the matrix alone, does not run the tests again.
+    """
 
     def register(compute: Callable[[Analysis, Progress], T]) -> Stage[T]:
-        ignored = None if ignoring is None else frozenset(ignoring)
-        STAGES[name] = Stage(name, doing, compute, tuple(needs), frozenset(reads), ignored)
-        return STAGES[name]
+        made = Stage(name, doing, compute, tuple(needs), frozenset(reads))
+        if ignoring is not None:
+            made = replace(made, fingerprint=_fingerprint_of(made, ignoring))
+        STAGES[name] = made
+        return made
 
     return register
+
+
+def _fingerprint_of(original: Stage[T], ignoring: Collection[str]) -> Stage[str]:
+    """A stage of its own, so that a large matrix is read through once."""
+
+    @stage(f"{original.name}_fingerprint", original.doing, reads=original.depends)
+    def compute(analysis: Analysis, progress: Progress) -> str:
+        return fingerprint(analysis.get(STAGES[original.name]), ignoring)
+
+    return compute
 
 
 class UnavailableError(InputError):
@@ -101,6 +117,11 @@ class Analysis(ABC):
     @abstractmethod
     def under(self, options: Options) -> Self:
         """The same table under other options, sharing the results that these leave alone."""
+
+    def key(self, stage: Stage[T]) -> str:
+        """Equal for two analyses of one table if the stage's inputs are. It may have to get some of them."""
+        inputs = [self.get(need.fingerprint) if need.fingerprint else self.key(need) for need in stage.needs]
+        return fingerprint([stage.name, self.options.model_dump_json(include=set(stage.reads)), inputs])
 
     def remembered(self, read: Callable[[Guesses | None], Table], reference: str | None = None) -> Table:
         """Read a file, with the guesses of its first reading under these options where they are kept."""

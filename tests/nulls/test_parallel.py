@@ -3,7 +3,7 @@ import threading
 import time
 
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from pcascope.analysis import parallel
 from pcascope.analysis.parallel import parallel_map
@@ -57,9 +57,11 @@ def test_cancelling_neither_waits_for_running_items_nor_starts_more():
     assert sorted(started) == [0, 1]
 
 
-def test_blas_keeps_one_thread_while_and_after_maps_overlap():
-    def blas_threads(_=None):
-        return {found["num_threads"] for found in threadpool_info() if found["user_api"] == "blas"}
+def blas_threads(_=None):
+    return {found["num_threads"] for found in threadpool_info() if found["user_api"] == "blas"}
 
-    first, second = parallel_map(blas_threads, range(2)), parallel_map(blas_threads, range(9))
-    assert [next(first), next(second), *first, *second, blas_threads()] == [{1}] * 12
+
+def test_blas_has_one_thread_during_a_map_and_its_own_number_after_it():
+    with threadpool_limits(2, "blas"):
+        assert list(parallel_map(blas_threads, range(9))) == [{1}] * 9
+        assert blas_threads() == {2}
