@@ -9,7 +9,7 @@ from pcascope.analysis.allocator import trim
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.options import Options
 from pcascope.analysis.parallel import one_blas_thread
-from pcascope.analysis.pipeline.stage import Analysis, Stage
+from pcascope.analysis.pipeline.stage import FINGERPRINT, Analysis, Stage
 from pcascope.analysis.progress import unwatched
 from pcascope.analysis.table import Source
 
@@ -33,7 +33,8 @@ class LocalAnalysis(Analysis):
                 self._results[key] = stage.compute(self, unwatched)
             trim()
             own = time.perf_counter() - start - (sum(self.seconds.values()) - counted)
-            self.seconds[stage.name] = self.seconds.get(stage.name, 0) + own
+            name = stage.name.removesuffix(FINGERPRINT)
+            self.seconds[name] = self.seconds.get(name, 0) + own
         return cast(T, self._results[key])
 
     def source(self, reference: str | None = None) -> Source:

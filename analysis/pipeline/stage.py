@@ -36,6 +36,7 @@ class Stage(Generic[T]):
 
 
 STAGES: dict[str, Stage[Any]] = {}
+FINGERPRINT = "_fingerprint"  # ends the name of such a stage
 
 
 def stage(
@@ -65,7 +66,7 @@ def stage(
 def _fingerprint_of(original: Stage[T], ignoring: Collection[str]) -> Stage[str]:
     """A stage of its own, so that a large matrix is read through once."""
 
-    @stage(f"{original.name}_fingerprint", original.doing, reads=original.depends)
+    @stage(original.name + FINGERPRINT, original.doing, reads=original.depends)
     def compute(analysis: Analysis, progress: Progress) -> str:
         return fingerprint(analysis.get(STAGES[original.name]), ignoring)
 

@@ -14,7 +14,7 @@ from pcascope.exports.command import command
 from pcascope.exports.drivers import drivers
 from pcascope.exports.methods import methods
 from pcascope.exports.script import script
-from pcascope.exports.spreadsheets import Sheet, as_csv, as_workbook
+from pcascope.exports.spreadsheets import as_csv, as_workbook
 
 _CSV = "text/csv"
 
@@ -31,13 +31,13 @@ class Download:
     # Waits and fails when called, not while iterated, so that a refusal is never half a file.
     content: Callable[[Analysis], Iterable[bytes]]
     applies: Callable[[Analysis], bool] = _always
-    table: Callable[[Analysis], Sheet | pa.Table] | None = None
+    table: Callable[[Analysis], pa.Table] | None = None
 
 
 def _csv(
     title: str,
     about: str,
-    table: Callable[[Analysis], Sheet | pa.Table],
+    table: Callable[[Analysis], pa.Table],
     applies: Callable[[Analysis], bool] = _always,
 ) -> Download:
     return Download(title, about, _CSV, lambda analysis: as_csv(table(analysis)), applies, table)

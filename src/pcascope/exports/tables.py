@@ -1,7 +1,5 @@
 """The results as tables, which become CSV files and the sheets of the workbook."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,29 +20,26 @@ from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import BOOTSTRAP, TEST, TIERS
 from pcascope.analysis.preparing.roles import resolve_roles, with_role
 from pcascope.analysis.table import Table
-from pcascope.exports.spreadsheets import Sheet
 
-Columns = dict[str, Any]  # each holds its cells, or makes those of a slice of the rows
-Components = tuple[int, Callable[[slice], Matrix]]  # how many, and their values in a slice of the rows
+Columns = dict[str, Any]  # each holds cells as Arrow can take them
 
 
-def scores(analysis: Analysis) -> Sheet:
+def scores(analysis: Analysis) -> pa.Table:
     table, prepared = analysis.get(TABLE), analysis.get(PREPARATION).prepared
     described = with_role(resolve_roles(table, analysis.options), "metadata", "target", "category")
     clusters = if_possible(analysis, CLUSTERS)
-    return _sheet(
-        len(prepared.rows),
+    return _table(
         _labels(table, analysis.options, prepared.rows),
         {name: _cells(table, name, prepared.rows) for name in described},
-        exact={
-            **({"cluster": lambda some: clusters.labels[some] + 1} if clusters else {}),
+        results={
+            **({"cluster": clusters.labels + 1} if clusters else {}),
             **_flags(if_possible(analysis, OUTLIERS), analysis.options.alpha),
+            **_scores(analysis, prepared.matrix),
         },
-        components=_scores(analysis, prepared.matrix),
     )
 
 
-def loadings(analysis: Analysis) -> Sheet:
+def loadings(analysis: Analysis) -> pa.Table:
     fit = analysis.get(FIT)
     columns = _variables(analysis)
     if tests := if_possible(analysis, VARIABLE_TESTS):
@@ -54,13 +49,11 @@ def loadings(analysis: Analysis) -> Sheet:
         columns["communality"] = measures.communalities
         if measures.components[0] != "PC1":
             columns |= dict(zip(measures.components, measures.loadings.T, strict=True))
-    count = len(fit.eigenvalues)
-    return _sheet(len(fit.weights), exact=columns, components=(count, partial(fit.loadings, count)))
+    return _table(results=columns | _numbered(fit.loadings(len(fit.eigenvalues))))
 
 
-def weights(analysis: Analysis) -> Sheet:
-    found = analysis.get(FIT).weights
-    return _sheet(len(found), exact=_variables(analysis), components=(found.shape[1], found.__getitem__))
+def weights(analysis: Analysis) -> pa.Table:
+    return _table(results=_variables(analysis) | _numbered(analysis.get(FIT).weights))
 
 
 def variance(analysis: Analysis) -> pa.Table:
@@ -81,48 +74,47 @@ def variance(analysis: Analysis) -> pa.Table:
         columns["tier"] = ["clear"] * clear + ["weaker"] * weaker + [None] * (len(positions) - clear - weaker)
     if intervals := if_possible(analysis, BOOTSTRAP):
         columns |= {"explained_low": intervals.explained_low, "explained_high": intervals.explained_high}
-    return pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
+    return _table(results=columns)
 
 
-def projected(analysis: Analysis) -> Sheet:
+def projected(analysis: Analysis) -> pa.Table:
     projection = if_possible(analysis, PROJECTION)
     matrix = (projection or analysis.get(PREPARATION).model.apply(analysis.get(NEW_TABLE))).matrix
     flags = _flags(projection.outliers if projection else None, analysis.options.alpha)
-    return _sheet(len(matrix), *_new_rows(analysis), exact=flags, components=_scores(analysis, matrix))
+    return _table(*_new_rows(analysis), results=flags | _scores(analysis, matrix))
 
 
-def predictions(analysis: Analysis) -> Sheet:
+def predictions(analysis: Analysis) -> pa.Table:
     predicted = with_number_kept(analysis).get(PREDICTIONS)
-    return _sheet(len(predicted.values), *_new_rows(analysis), exact={predicted.target: predicted.cells()})
+    return _table(*_new_rows(analysis), results={predicted.target: predicted.cells()})
 
 
-def prepared(analysis: Analysis) -> Sheet:
+def prepared(analysis: Analysis) -> pa.Table:
     result = analysis.get(PREPARATION).prepared
-    labels = _labels(analysis.get(TABLE), analysis.options, result.rows)
-    return Sheet(len(result.rows), labels, result.variables, result.matrix.__getitem__)
+    [(title, labels)] = _labels(analysis.get(TABLE), analysis.options, result.rows).items()
+    return pa.table([labels, *result.matrix.T], [title, *result.variables])
 
 
-def _sheet(length: int, *from_file: Columns, exact: Columns, components: Components | None = None) -> Sheet:
-    """Programs look for the exact names, so it is the file's own column that gives way in a clash."""
-    count, numbers = components or (0, None)
-    numbered = [f"PC{number}" for number in range(1, count + 1)]
+def _table(*from_file: Columns, results: Columns) -> pa.Table:
+    """Programs look for the results by name, so it is the file's own column that gives way in a clash."""
     columns: Columns = {}
     for part in from_file:
         for name, values in part.items():
-            while name in exact or name in columns or name in numbered:
+            while name in results or name in columns:
                 name += " (file)"
             columns[name] = values
-    made = {
-        name: cells if callable(cells) else cells.__getitem__ for name, cells in (columns | exact).items()
-    }
-    return Sheet(length, made, numbered, numbers)
+    return pa.table({name: pa.array(cells, from_pandas=True) for name, cells in (columns | results).items()})
+
+
+def _numbered(values: Matrix) -> Columns:
+    return {f"PC{number}": column for number, column in enumerate(values.T, 1)}
 
 
 def _labels(table: Table, recipe: Recipe, rows: Indices) -> Columns:
     name = label_column(table, recipe)
     if not name:
-        return {"row": lambda some: rows[some] + 1}
-    return {name: lambda some: row_labels(table, recipe, rows[some])}
+        return {"row": rows + 1}
+    return {name: row_labels(table, recipe, rows)}
 
 
 def _new_rows(analysis: Analysis) -> tuple[Columns, Columns]:
@@ -136,10 +128,8 @@ def _new_rows(analysis: Analysis) -> tuple[Columns, Columns]:
     )
 
 
-def _cells(table: Table, name: str, rows: Indices) -> Callable[[slice], object]:
-    if name in table.levels:
-        return lambda some: table.strings(name, rows[some])
-    return lambda some: table.column(name)[rows[some]]
+def _cells(table: Table, name: str, rows: Indices) -> object:
+    return table.strings(name, rows) if name in table.levels else table.column(name)[rows]
 
 
 def _flags(outliers: Outliers | None, alpha: float) -> Columns:
@@ -156,6 +146,6 @@ def _variables(analysis: Analysis) -> Columns:
     return {"variable": analysis.get(PREPARATION).prepared.variables}
 
 
-def _scores(analysis: Analysis, matrix: Matrix) -> Components:
-    weights = analysis.get(FIT).weights
-    return weights.shape[1], lambda some: matrix[some] @ weights
+def _scores(analysis: Analysis, matrix: Matrix) -> Columns:
+    fit = analysis.get(FIT)
+    return _numbered(fit.scores(matrix, len(fit.eigenvalues)))
