@@ -92,14 +92,14 @@ def test_the_script_gets_the_same_scores(
     script = tmp_path / "reproduce.py"
     script.write_bytes(content(analysis, "reproduce.py"))
     assert ("starts from prepared.csv" in script.read_text()) == (recipe in FROM_PREPARED)
-    assert len(script.read_text().splitlines()) < 55
+    assert len(script.read_text().splitlines()) < 70
     if recipe in FROM_PREPARED:
         (tmp_path / "prepared.csv").write_bytes(content(analysis, "prepared.csv"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", ["reproduce.py", analysis.name])
     runpy.run_path(str(script))
     assert "match PCAscope's" in capsys.readouterr().out
-    assert_same_scores("scores.csv", read(Quick(analysis), "scores.csv"))
+    assert_same_scores("reproduced.csv", read(Quick(analysis), "scores.csv"))
 
 
 @pytest.mark.parametrize("options", [{"encode": ("group",)}, {"transform": "clr", "scale": "pareto"}])
@@ -116,14 +116,46 @@ def test_the_script_runs_alone_whatever_the_names(
     subprocess.run(
         [sys.executable, "-I", "-W", "error", "reproduce.py", analysis.name], cwd=tmp_path, check=True
     )
-    assert_same_scores(tmp_path / "scores.csv", read(analysis, "scores.csv"))
+    assert_same_scores(tmp_path / "reproduced.csv", read(analysis, "scores.csv"))
 
 
-def test_the_script_notices_another_file(measurements, analysed, content, tmp_path, monkeypatch, capsys):
-    text = content(analysed(measurements), "reproduce.py")
-    measurements.assign(a=measurements.h[::-1].to_numpy()).to_csv(tmp_path / "other.csv", index=False)
-    (tmp_path / "reproduce.py").write_bytes(text)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "argv", ["reproduce.py", "other.csv"])
-    runpy.run_path("reproduce.py")
-    assert "DIFFER" in capsys.readouterr().out
+@pytest.fixture
+def refusal(content, tmp_path, monkeypatch):
+    """The message with which an analysis's script stops, having changed no file."""
+
+    def run(analysis, *arguments):
+        (tmp_path / "reproduce.py").write_bytes(content(analysis, "reproduce.py"))
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["reproduce.py", *arguments])
+        before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+        with pytest.raises(SystemExit) as stopped:
+            runpy.run_path("reproduce.py")
+        assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+        return stopped.value.code
+
+    return run
+
+
+def test_the_script_refuses_another_file(measurements, analysed, refusal, tmp_path):
+    # The same rows in another order have the same eigenvalues.
+    measurements[::-1].to_csv(tmp_path / "other.csv", index=False)
+    assert "other.csv is not the file that was analysed" in refusal(analysed(measurements), "other.csv")
+
+
+@pytest.mark.parametrize("arguments", [[], ["--help"], ["absent.csv"], ["table.csv", "table.csv"]])
+def test_the_script_prints_its_usage(arguments, measurements, analysed, refusal):
+    assert "Usage: python reproduce.py FILE" in refusal(analysed(measurements), *arguments)
+
+
+def test_the_script_never_overwrites_its_input(measurements, analysed, refusal):
+    analysis = analysed(measurements, name="reproduced.csv")
+    assert "would overwrite the input" in refusal(analysis, "reproduced.csv")
+
+
+def test_the_script_refuses_another_prepared_matrix(measurements, analysed, content, refusal, tmp_path):
+    analysis = analysed(measurements.assign(a="$" + measurements.a.astype(str)))
+    assert "Export the prepared matrix" in refusal(analysis)
+    for options, message in [({"scale": "none"}, "DIFFER"), ({"drop_rows": (1,)}, "is not the matrix")]:
+        other = analysis.under(analysis.options.changed(**options))
+        (tmp_path / "prepared.csv").write_bytes(content(other, "prepared.csv"))
+        assert message in refusal(analysis)

@@ -3,6 +3,7 @@
 Columns go by position, so no name from the file is ever part of the script.
 """
 
+import hashlib
 import textwrap
 from collections.abc import Iterator
 
@@ -20,26 +21,40 @@ from pcascope.analysis.preparing.fitting import EXTREME_SPREAD
 from pcascope.analysis.preparing.roles import resolve_roles, with_role
 from pcascope.analysis.preparing.screening import varies
 from pcascope.analysis.preparing.transforms import ROW_WISE
-from pcascope.analysis.table import Table
+from pcascope.analysis.table import Source, Table
 from pcascope.exports.plain_reading import NotBriefError, PlainReading, plain_reading
 from pcascope.exports.spreadsheets import FORMULA
 
 _MOST_RUNS = 200
 
-_SCRIPT = '''"""Reproduces the scores of a PCAscope analysis, and writes them to scores.csv.
+_SCRIPT = '''"""Reproduces the scores of a PCAscope analysis, and writes them to reproduced.csv.
 
 {usage}
 """
 
+import hashlib
+import re
+import sys
+from pathlib import Path
 {imports}
-
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 
+files, output = [Path(name) for name in sys.argv[1:]], Path("reproduced.csv")
+if {wrong_count} or not all(file.is_file() for file in files):
+    sys.exit(__doc__)
+for file in files:
+    if hashlib.sha256(file.read_bytes()).hexdigest() != "{checksum}":
+        sys.exit(f"{{file}} is not the file that was analysed, or it has changed since. Nothing was written.")
+    if output.exists() and output.samefile(file):
+        sys.exit(f"Writing {{output}} would overwrite the input. Run this in another folder.")
+
 {steps}
 
 pca = PCA({components}, svd_solver="{solver}").fit(data.to_numpy())
+if not np.allclose(pca.explained_variance_[:{checked}], {eigenvalues}, atol=0):
+    sys.exit("The leading eigenvalues DIFFER from PCAscope's. Nothing was written.")
 # The largest weight of each component is positive; of equal ones, the first.
 sizes = np.abs(pca.components_)
 largest = (sizes >= sizes.max(axis=1, keepdims=True) * (1 - 1e-9)).argmax(axis=1)
@@ -48,20 +63,22 @@ weights = pca.components_.T * np.sign(pca.components_[np.arange(len(sizes)), lar
 scores = pd.DataFrame(data.to_numpy() @ weights, columns=[f"PC{{k + 1}}" for k in range(len(sizes))])
 # The apostrophe keeps a spreadsheet from taking a name for a formula.
 scores.insert(0, "label", [re.sub(r"{formula}", r"'\\g<0>", str(label)) for label in labels])
-scores.to_csv("scores.csv", index=False, encoding="utf-8-sig")
-
-same = np.allclose(pca.explained_variance_[:{checked}], {eigenvalues}, atol=0)
-print("Wrote scores.csv. The leading eigenvalues", "match" if same else "DIFFER from", "PCAscope's.")
+scores.to_csv(output, index=False, encoding="utf-8-sig")
+print(f"Wrote {{output}}. The leading eigenvalues match PCAscope's.")
 '''
-_FROM_FILE = "    python reproduce.py FILE"
+_FROM_FILE = "Usage: python reproduce.py FILE\n\nFILE is the table that was analysed, unchanged."
 _FROM_PREPARED = (
     "This script starts from prepared.csv, not from the original file, because {reason} cannot be said "
-    "briefly in pandas. Export the prepared matrix into the folder of this script, then run"
+    "briefly in pandas. Export the prepared matrix into the folder of this script."
 )
 _READ_PREPARED = """path = Path(__file__).with_name("prepared.csv")
+if not path.is_file():
+    sys.exit(__doc__)
 print("Starting from prepared.csv, which is already filled, centred and scaled.")
-table = pd.read_csv(path, converters={0: str})
-labels, data = table.iloc[:, 0], table.iloc[:, 1:]"""
+table = pd.read_csv(path, converters={{0: str}})
+labels, data = table.iloc[:, 0], table.iloc[:, 1:]
+if data.shape != {shape}:
+    sys.exit("prepared.csv is not the matrix that was analysed. Nothing was written.")"""
 
 _TRANSFORMS = {
     "sqrt": "data = np.sqrt(data)",
@@ -89,15 +106,17 @@ for position in {positions}:
 def script(analysis: Analysis) -> str:
     fit = analysis.get(FIT)
     try:
-        steps = "\n".join(_from_file(analysis))
-        usage, imports = _FROM_FILE, ["import re", "import sys"]
+        steps, usage, wrong_count = "\n".join(_from_file(analysis)), _FROM_FILE, "len(files) != 1"
     except NotBriefError as reason:
-        usage = textwrap.fill(_FROM_PREPARED.format(reason=reason), 100) + "\n\n    python reproduce.py"
-        steps, imports = _READ_PREPARED, ["import re", "from pathlib import Path"]
+        steps = _READ_PREPARED.format(shape=analysis.get(PREPARATION).prepared.matrix.shape)
+        usage = "Usage: python reproduce.py\n\n" + textwrap.fill(_FROM_PREPARED.format(reason=reason), 100)
+        wrong_count = "len(files) > 1"
     leading = [float(f"{value:.9g}") for value in fit.eigenvalues[:3]]
     return _SCRIPT.format(
         usage=usage,
-        imports="\n".join(imports + ["from statistics import NormalDist"] * ("NormalDist" in steps)),
+        imports="from statistics import NormalDist\n" if "NormalDist" in steps else "",
+        wrong_count=wrong_count,
+        checksum=_checksum(analysis.source()),
         steps=steps,
         components=len(fit.eigenvalues),
         solver="arpack" if fit.truncated else "full",
@@ -105,6 +124,11 @@ def script(analysis: Analysis) -> str:
         checked=len(leading),
         eigenvalues=leading,
     )
+
+
+def _checksum(source: Source) -> str:
+    with source.path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _from_file(analysis: Analysis) -> Iterator[str]:
