@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-import pcascope.analysis.parallel  # noqa: F401  (one BLAS thread, so that a table has one fit to the last bit)
 from pcascope.analysis.algebra import eigenpairs, squared_norms
 from pcascope.analysis.arrays import Matrix, Vector
 from pcascope.analysis.blocks import blocks

@@ -1,20 +1,59 @@
 """Which components are kept, and how they are described."""
 
+import re
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, field_validator
+from pydantic_core import PydanticCustomError
 
 from pcascope.analysis.options.base import OptionGroup
 from pcascope.analysis.options.inference import Rule
 
 Measure = Literal["loadings", "weights", "contributions", "cos2", "index"]
+RotationMethod = Literal["none", "varimax", "oblimin", "promax"]
+
+LONGEST_NAME = 80
+_NAMING = re.compile(r"\s*(?:[PR]C)?([1-9]\d{0,5})\s*=(.*)", re.ASCII | re.DOTALL | re.IGNORECASE)
+
+
+def names_by_number(entries: Iterable[str]) -> dict[int, str]:
+    """Read the option `name`. A later entry replaces an earlier one, and an empty one removes it."""
+    names = {}
+    for entry in entries:
+        if not (match := _NAMING.fullmatch(entry)):
+            raise PydanticCustomError("name", "Input should be a number and a name, such as 1=Wealth")
+        names[int(match[1])] = " ".join(match[2].split())
+    return {number: text for number, text in sorted(names.items()) if text}
 
 
 class ComponentOptions(OptionGroup):
     keep: Rule | Annotated[int, Field(ge=1, le=100_000)] = "clear"
     """Components to keep: a number, or the rule that decides."""
-    rotation: Literal["none", "varimax"] = "none"
-    """Rotation of the kept components' loadings."""
+    rotation: RotationMethod = "none"
+    """Rotation of the kept components. With oblimin and promax they may correlate."""
+    flip: tuple[PositiveInt, ...] = ()
+    """The number of a component whose sign is reversed. With a rotation, it is the rotated one."""
+    name: tuple[str, ...] = ()
+    """A component's name, as N=TEXT."""
+
+    @field_validator("flip")
+    @classmethod
+    def _each_once(cls, numbers: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(sorted(set(numbers)))
+
+    @field_validator("name", mode="before")
+    @classmethod
+    def _from_mapping(cls, given: object) -> object:
+        return [f"{number}={text}" for number, text in given.items()] if isinstance(given, Mapping) else given
+
+    @field_validator("name")
+    @classmethod
+    def _one_name_each(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        names = names_by_number(entries)
+        if any(len(text) > LONGEST_NAME for text in names.values()):
+            raise PydanticCustomError("name", f"Input should have at most {LONGEST_NAME} characters")
+        return tuple(f"{number}={text}" for number, text in names.items())
 
 
 class ComponentView(OptionGroup):

@@ -1,13 +1,12 @@
 """The measures of how variables and components relate, with or without rotation."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from pcascope.analysis.arrays import Mask, Matrix, Vector
-from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.variables.components import Components
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,7 @@ class Measures:
 
     names: tuple[str, ...]
     components: tuple[str, ...]  # "PC1", or "RC1" once rotated
+    titles: tuple[str, ...]  # the same, or the user's names
     weights: Matrix  # columns of unit length
     loadings: Matrix  # correlations with the components
     contributions: Matrix  # the percentage of the component that is due to the variable
@@ -28,27 +28,17 @@ class Measures:
     communalities: Vector  # the share of each variable's variance that the kept components hold
     explained: Vector  # each component's share of the total variance
     unsigned: Mask  # the rows that sum a column's dummies
-    rotation: Matrix  # turns standardised scores into those of these components
 
 
-def measures(
-    prepared: Prepared,
-    fit: Fit,
-    kept: int,
-    *,
-    rotation: Literal["none", "varimax"] = "none",
-    by_source: bool = False,
-) -> Measures:
-    kept = min(kept, len(fit.eigenvalues))
-    # Covariances of the variables with components of unit variance.
-    patterns = fit.weights[:, :kept] * np.sqrt(fit.eigenvalues[:kept])
-    rotated = rotation == "varimax" and kept > 1
-    turn = _in_order(patterns, varimax(patterns)) if rotated else np.eye(kept)
-    patterns = patterns @ turn if rotated else patterns
+def measures(prepared: Prepared, components: Components, kept: int, *, by_source: bool = False) -> Measures:
+    fit, kept = components.fit, min(kept, len(components))
+    # Covariances of the variables with components of unit variance; if those correlate, regression weights.
+    patterns = components.directions(kept) * components.spreads[:kept]
     sizes = np.sum(patterns**2, axis=0)
 
     names, variances = prepared.variables, fit.variances
-    loadings = patterns / np.sqrt(variances)[:, None]
+    loadings = components.loadings(kept)
+    held = np.square(fit.weights[:, :kept]) @ fit.eigenvalues[:kept]
     index = patterns**2 * sizes / np.sqrt(variances)[:, None]
     unsigned = np.zeros(len(names), dtype=bool)
     if by_source and prepared.dummies.any():
@@ -56,7 +46,7 @@ def measures(
         names = tuple(prepared.sources[source] for source in sources.tolist())
         unsigned = prepared.dummies[first]
         lengths = np.sqrt(np.add.reduceat(patterns**2, first))
-        variances, index = np.add.reduceat(variances, first), np.add.reduceat(index, first)
+        variances, index, held = (np.add.reduceat(each, first) for each in (variances, index, held))
         # The dummies of L levels span L − 1 directions of equal variance.
         directions = np.maximum(np.diff(first, append=len(patterns)) - 1, 1)
         ratios = np.minimum(lengths / np.sqrt(variances / directions)[:, None], 1)
@@ -67,39 +57,14 @@ def measures(
     cos2 = patterns**2 / variances[:, None]
     return Measures(
         names=names,
-        components=tuple(f"{'RC' if rotated else 'PC'}{number}" for number in range(1, kept + 1)),
+        components=components.codes[:kept],
+        titles=components.titles[:kept],
         weights=weights,
         loadings=loadings,
         contributions=100 * weights**2,
         cos2=cos2,
         index=index,
-        communalities=cos2.sum(axis=1),
-        explained=sizes / fit.variances.sum(),
+        communalities=held / variances,
+        explained=components.explained[:kept],
         unsigned=unsigned,
-        rotation=turn,
     )
-
-
-def varimax(loadings: Matrix) -> Matrix:
-    """The rotation, with Kaiser's normalisation and the stopping rule of R's stats::varimax."""
-    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
-    rows = loadings / np.where(lengths > 1e-12 * lengths.max(), lengths, np.inf)
-    turn, reached = np.eye(rows.shape[1]), 0.0
-    for _ in range(1000):
-        turned = rows @ turn
-        squares = turned * turned
-        squares -= squares.mean(axis=0)
-        squares *= turned
-        left, singular, right = np.linalg.svd(rows.T @ squares)
-        turn = left @ right
-        if singular.sum() <= reached * (1 + 1e-5):
-            break
-        reached = singular.sum()
-    return turn
-
-
-def _in_order(patterns: Matrix, turn: Matrix) -> Matrix:
-    """The same rotation with the largest component first, and each one's largest weight positive."""
-    turned = patterns @ turn
-    signs = np.sign(turned[np.abs(turned).argmax(axis=0), np.arange(len(turn))])
-    return np.asarray((turn * signs)[:, np.argsort(-np.sum(turned**2, axis=0), kind="stable")])

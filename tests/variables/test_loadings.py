@@ -4,6 +4,8 @@ from sklearn.datasets import load_wine
 
 from benchmarks.planted import spiked
 from pcascope.analysis.variables import describe, measures
+from pcascope.analysis.variables.components import Components
+from pcascope.analysis.variables.rotation import rotate
 from tests.retention.pipeline import fitted, with_categories
 
 
@@ -16,7 +18,8 @@ def test_varimax_matches_r():
             [0.28965013403, 0.3191528635, 0.79108039369],
         ]
     )
-    found = measures(*fitted(load_wine().data), 3, rotation="varimax")
+    prepared, fit = fitted(load_wine().data)
+    found = measures(prepared, Components(fit, rotate(fit, 3, "varimax")), 3)
     np.testing.assert_allclose(found.loadings[:4], expected * [-1, -1, 1], atol=1e-9)
     assert found.components == ("RC1", "RC2", "RC3")
 
@@ -25,8 +28,8 @@ def test_varimax_matches_r():
 @pytest.mark.parametrize("scale", ["unit", "none"])
 def test_measures_are_what_their_names_say(scale, rotation):
     prepared, fit = fitted(load_wine().data, scale=scale)
-    found = measures(prepared, fit, 3, rotation=rotation)
-    scores = fit.scores(prepared.matrix, 3) / np.sqrt(fit.eigenvalues[:3]) @ found.rotation
+    components = Components(fit, rotate(fit, 3, rotation), flip=(2,))
+    found, scores = measures(prepared, components, 3), components.scores(prepared.matrix, 3)
     correlations = np.corrcoef(prepared.matrix.T, scores.T)[:13, 13:]
     np.testing.assert_allclose(found.loadings, correlations, atol=1e-9)
     np.testing.assert_allclose(found.cos2, correlations**2, atol=1e-9)
@@ -39,7 +42,7 @@ def test_measures_are_what_their_names_say(scale, rotation):
 
 def test_weights_and_the_index_of_loadings():
     prepared, fit = fitted(load_wine().data, scale="none")
-    found = measures(prepared, fit, 2)
+    found = measures(prepared, Components(fit), 2)
     np.testing.assert_allclose(found.weights, fit.weights[:, :2])
     spreads = load_wine().data.std(axis=0, ddof=1)[:, None]
     np.testing.assert_allclose(found.index, fit.weights[:, :2] ** 2 * fit.eigenvalues[:2] ** 2 / spreads)
@@ -48,7 +51,10 @@ def test_weights_and_the_index_of_loadings():
 def test_a_categorical_columns_loading_is_its_correlation_ratio():
     cells = with_categories(spiked(np.random.default_rng(0), 200, 5, [40]).cells, 2)
     prepared, fit = fitted(cells, 2)
-    found, apart = measures(prepared, fit, 2, by_source=True), measures(prepared, fit, 2)
+    found, apart = (
+        measures(prepared, Components(fit), 2, by_source=True),
+        measures(prepared, Components(fit), 2),
+    )
     score = fit.scores(prepared.matrix, 1)[:, 0]
     group_means = np.array([score[cells[:, 4] == level].mean() for level in cells[:, 4]])
     assert found.names == ("x1", "x2", "x3", "x4", "x5")
