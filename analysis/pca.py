@@ -65,7 +65,7 @@ def fit_pca(matrix: Matrix, progress: Progress = unwatched) -> Fit:
     exists = eigenvalues > _CANCELLED**2 * np.einsum("jk,jk,j->k", weights, weights, variances)
     if not exists.all():
         eigenvalues, weights = eigenvalues[exists], weights[:, exists]
-    _orient(weights)
+    orient(weights)
     return Fit(eigenvalues, weights, variances, truncated and bool(exists.all()))
 
 
@@ -146,7 +146,7 @@ def _refined(matrix: Matrix, squares: Vector, axes: Matrix) -> tuple[Vector, Mat
     return squares, np.hstack([large, small @ turn])
 
 
-def _orient(weights: Matrix) -> None:
+def orient(weights: Matrix) -> None:
     """Make each column's largest entry positive; of entries equal but for rounding, the first."""
     for column in weights.T:
         sizes = np.abs(column)
