@@ -41,7 +41,7 @@ def run(monkeypatch, capsys):
 
 
 def imported_by(*words):
-    code = "import atexit, sys, cli; atexit.register(lambda: print(*sys.modules)); cli.main()"
+    code = "import atexit, sys, pcascope.cli as c; atexit.register(lambda: print(*sys.modules)); c.main()"
     done = subprocess.run(
         [sys.executable, "-I", "-c", code, *words], capture_output=True, text=True, check=True
     )

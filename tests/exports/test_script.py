@@ -57,6 +57,8 @@ FROM_FILE = {
     "clr": (zeros, {"transform": "clr", "top": 6}),
     "snv": (same, {"transform": "snv", "top": 6}),
     "normal": (gaps, {"transform": "normal"}),
+    "flipped": (same, {"flip": (2, 5)}),
+    "rotated": (same, {"rotation": "oblimin", "flip": (1, 4)}),
     "encoded": (gaps, {"encode": ("group",)}),
     "only categories": (
         lambda frame: frame.assign(a=frame.a.round(), b=frame.b > 2)[["name", "a", "b", "group"]],
@@ -80,7 +82,9 @@ FROM_PREPARED = {
 def assert_same_scores(path, expected):
     scores = pd.read_csv(path)
     assert scores["label"].tolist() == expected.iloc[:, 0].tolist()
-    np.testing.assert_allclose(scores.filter(regex="^PC"), expected.filter(regex="^PC"), atol=1e-7)
+    components = expected.filter(regex=r"^[PR]C\d")
+    assert set(scores) == {"label", *components}
+    np.testing.assert_allclose(scores[components.columns], components, atol=1e-7)
 
 
 @pytest.mark.parametrize("recipe", [*FROM_FILE, *FROM_PREPARED])
@@ -92,14 +96,16 @@ def test_the_script_gets_the_same_scores(
     script = tmp_path / "reproduce.py"
     script.write_bytes(content(analysis, "reproduce.py"))
     assert ("starts from prepared.csv" in script.read_text()) == (recipe in FROM_PREPARED)
-    assert len(script.read_text().splitlines()) < 70
+    assert len(script.read_text().splitlines()) < 80
     if recipe in FROM_PREPARED:
         (tmp_path / "prepared.csv").write_bytes(content(analysis, "prepared.csv"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", ["reproduce.py", analysis.name])
     runpy.run_path(str(script))
     assert "match PCAscope's" in capsys.readouterr().out
-    assert_same_scores("reproduced.csv", read(Quick(analysis), "scores.csv"))
+    assert_same_scores(
+        "reproduced.csv", read(analysis if "rotation" in options else Quick(analysis), "scores.csv")
+    )
 
 
 @pytest.mark.parametrize("options", [{"encode": ("group",)}, {"transform": "clr", "scale": "pareto"}])

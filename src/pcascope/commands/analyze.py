@@ -1,5 +1,7 @@
 """Analyse files one after the other, each whatever became of the one before."""
 
+import io
+import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,11 +12,13 @@ from pcascope.analysis.allocator import return_freed_memory
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import FILE_OPTIONS, Options
+from pcascope.analysis.parallel import one_blas_thread
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.local import LocalAnalysis
 from pcascope.analysis.pipeline.optional import Quick
 from pcascope.analysis.pipeline.reading import NEW_TABLE
-from pcascope.commands.summary import for_people, for_programs, printable
+from pcascope.exports.record import record
+from pcascope.exports.summary import printable, summary
 
 
 def analyze_files(
@@ -22,6 +26,9 @@ def analyze_files(
 ) -> bool:
     """Whether every file could be analysed, and all its results written."""
     return_freed_memory()
+    one_blas_thread()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe's code page lacks ≤ and most scripts
     attached = [Path(getattr(options, name)) for name in FILE_OPTIONS if getattr(options, name)]
     succeeded = True
     for path, folder in zip(files, _folders(files), strict=True):
@@ -32,10 +39,13 @@ def analyze_files(
             if options.project:
                 analysis.get(NEW_TABLE)
             if out:
-                from pcascope.commands.writing import write_all
+                from pcascope.exports.writing import write_all
 
                 write_all(analysis, out / folder, [*files, *attached], local.seconds)
-            print(for_programs(analysis, local.seconds) if as_json else for_people(analysis), flush=True)
+            text = (
+                json.dumps(record(analysis, local.seconds), allow_nan=False) if as_json else summary(analysis)
+            )
+            print(text, flush=True)
         except BrokenPipeError:
             raise
         except (InputError, OSError, MemoryError) as error:

@@ -1,9 +1,17 @@
 """Options as the words of a command line."""
 
+import re
+import shlex
+from collections.abc import Iterable
+
 from pcascope.analysis.options import Options
 from pcascope.analysis.options.view import View
 
 SETTINGS = tuple(name for name in Options.model_fields if name not in View.model_fields)
+
+# What POSIX shells, PowerShell and cmd all take literally: as it stands, and between double quotes.
+_PLAIN_WORD = re.compile(r"[\w+=:./-]+")
+_QUOTABLE_WORD = re.compile(r'[^"“”„$`\\!\n]*')
 
 
 def flag(name: str) -> str:
@@ -20,3 +28,14 @@ def arguments(options: Options, start: Options | None = None) -> list[str]:
         for item in (item for item in items if item not in given):
             words += [flag(name), str(item)]
     return words
+
+
+def command_line(words: Iterable[str]) -> str:
+    """For any of the usual shells. A word that they cannot agree on is quoted for a POSIX shell."""
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    if _PLAIN_WORD.fullmatch(word):
+        return word
+    return f'"{word}"' if _QUOTABLE_WORD.fullmatch(word) else shlex.quote(word)

@@ -22,8 +22,10 @@ from pcascope.analysis.preparing.roles import resolve_roles, with_role
 from pcascope.analysis.preparing.screening import varies
 from pcascope.analysis.preparing.transforms import ROW_WISE
 from pcascope.analysis.table import Source, Table
+from pcascope.analysis.variables.components import Components
 from pcascope.exports.plain_reading import NotBriefError, PlainReading, plain_reading
 from pcascope.exports.spreadsheets import FORMULA
+from pcascope.exports.tables import exported_components
 
 _MOST_RUNS = 200
 
@@ -61,7 +63,7 @@ largest = (sizes >= sizes.max(axis=1, keepdims=True) * (1 - 1e-9)).argmax(axis=1
 weights = pca.components_.T * np.sign(pca.components_[np.arange(len(sizes)), largest])
 
 scores = pd.DataFrame(data.to_numpy() @ weights, columns=[f"PC{{k + 1}}" for k in range(len(sizes))])
-# The apostrophe keeps a spreadsheet from taking a name for a formula.
+{turning}# The apostrophe keeps a spreadsheet from taking a name for a formula.
 scores.insert(0, "label", [re.sub(r"{formula}", r"'\\g<0>", str(label)) for label in labels])
 scores.to_csv(output, index=False, encoding="utf-8-sig")
 print(f"Wrote {{output}}. The leading eigenvalues match PCAscope's.")
@@ -120,10 +122,26 @@ def script(analysis: Analysis) -> str:
         steps=steps,
         components=len(fit.eigenvalues),
         solver="arpack" if fit.truncated else "full",
+        turning="".join(f"{line}\n" for line in _turning(exported_components(analysis))),
         formula=FORMULA,
         checked=len(leading),
         eigenvalues=leading,
     )
+
+
+def _turning(components: Components) -> Iterator[str]:
+    """The lines that rotate and flip the scores."""
+    if count := components.rotated:
+        # The weights of the rotated components, in terms of those of the principal ones.
+        mixtures = components.fit.weights[:, :count].T @ components.weights(count)
+        yield "# How much of each principal component (rows) is in each rotated one (columns)."
+        yield "mixtures = ["
+        yield from (f"    {row}," for row in mixtures.tolist())
+        yield "]"
+        yield f"scores[{list(components.codes[:count])}] = scores.to_numpy()[:, :{count}] @ mixtures"
+    principal = components.principal
+    if flipped := [code for code, sign in zip(principal.codes, principal.signs, strict=True) if sign < 0]:
+        yield f"scores[{flipped}] *= -1"
 
 
 def _checksum(source: Source) -> str:

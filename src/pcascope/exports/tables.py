@@ -1,5 +1,6 @@
 """The results as tables, which become CSV files and the sheets of the workbook."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,18 @@ from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.observations.grouping import label_column, row_labels
 from pcascope.analysis.observations.outliers import Outliers
 from pcascope.analysis.options.recipe import Recipe
-from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS
+from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS, components_of
 from pcascope.analysis.pipeline.counting import with_number_kept
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.observations import CLUSTERS, OUTLIERS, PREDICTIONS, PROJECTION
-from pcascope.analysis.pipeline.optional import if_possible
+from pcascope.analysis.pipeline.optional import Skipped, if_possible
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import NEW_TABLE, TABLE
 from pcascope.analysis.pipeline.stage import Analysis
-from pcascope.analysis.pipeline.testing import BOOTSTRAP, TEST, TIERS
+from pcascope.analysis.pipeline.testing import ADEQUACY, BOOTSTRAP, TEST, TIERS
 from pcascope.analysis.preparing.roles import resolve_roles, with_role
 from pcascope.analysis.table import Table
+from pcascope.analysis.variables.components import Components
 
 Columns = dict[str, Any]  # each holds cells as Arrow can take them
 
@@ -34,26 +36,26 @@ def scores(analysis: Analysis) -> pa.Table:
         results={
             **({"cluster": clusters.labels + 1} if clusters else {}),
             **_flags(if_possible(analysis, OUTLIERS), analysis.options.alpha),
-            **_scores(analysis, prepared.matrix),
+            **score_columns(exported_components(analysis), prepared.matrix),
         },
     )
 
 
 def loadings(analysis: Analysis) -> pa.Table:
-    fit = analysis.get(FIT)
     columns = _variables(analysis)
     if tests := if_possible(analysis, VARIABLE_TESTS):
         significant = pa.array(tests.q_values <= analysis.options.alpha, mask=np.isnan(tests.q_values))
         columns |= {"p_value": tests.p_values, "q_value": tests.q_values, "significant": significant}
     if measures := if_possible(analysis.under(analysis.options.changed(by_source=False)), MEASURES):
         columns["communality"] = measures.communalities
-        if measures.components[0] != "PC1":
-            columns |= dict(zip(measures.components, measures.loadings.T, strict=True))
-    return _table(results=columns | _numbered(fit.loadings(len(fit.eigenvalues))))
+    if (adequacy := if_possible(analysis, ADEQUACY)) and adequacy.variable_kmo is not None:
+        columns["kmo"] = adequacy.variable_kmo
+    return _table(results=columns | _by_component(exported_components(analysis), Components.loadings))
 
 
 def weights(analysis: Analysis) -> pa.Table:
-    return _table(results=_variables(analysis) | _numbered(analysis.get(FIT).weights))
+    by_component = _by_component(exported_components(analysis), Components.weights)
+    return _table(results=_variables(analysis) | by_component)
 
 
 def variance(analysis: Analysis) -> pa.Table:
@@ -69,6 +71,8 @@ def variance(analysis: Analysis) -> pa.Table:
         "shuffled_median": test.band.median,
         "shuffled_95": test.band.critical,
     }
+    if (principal := exported_components(analysis).principal).name:
+        columns["name"] = principal.titles
     if tiers := if_possible(analysis, TIERS):
         clear, weaker = tiers.counts(alpha)
         columns["tier"] = ["clear"] * clear + ["weaker"] * weaker + [None] * (len(positions) - clear - weaker)
@@ -81,7 +85,7 @@ def projected(analysis: Analysis) -> pa.Table:
     projection = if_possible(analysis, PROJECTION)
     matrix = (projection or analysis.get(PREPARATION).model.apply(analysis.get(NEW_TABLE))).matrix
     flags = _flags(projection.outliers if projection else None, analysis.options.alpha)
-    return _table(*_new_rows(analysis), results=flags | _scores(analysis, matrix))
+    return _table(*_new_rows(analysis), results=flags | score_columns(exported_components(analysis), matrix))
 
 
 def predictions(analysis: Analysis) -> pa.Table:
@@ -106,8 +110,12 @@ def _table(*from_file: Columns, results: Columns) -> pa.Table:
     return pa.table({name: pa.array(cells, from_pandas=True) for name, cells in (columns | results).items()})
 
 
-def _numbered(values: Matrix) -> Columns:
-    return {f"PC{number}": column for number, column in enumerate(values.T, 1)}
+def _by_component(components: Components, values: Callable[[Components, int], Matrix]) -> Columns:
+    """A column for each rotated component, then one for every principal component."""
+    columns: Columns = {}
+    for each, count in ((components, components.rotated), (components.principal, len(components))):
+        columns.update(zip(each.codes[:count], values(each, count).T, strict=True))
+    return columns
 
 
 def _labels(table: Table, recipe: Recipe, rows: Indices) -> Columns:
@@ -146,6 +154,14 @@ def _variables(analysis: Analysis) -> Columns:
     return {"variable": analysis.get(PREPARATION).prepared.variables}
 
 
-def _scores(analysis: Analysis, matrix: Matrix) -> Columns:
-    fit = analysis.get(FIT)
-    return _numbered(fit.scores(matrix, len(fit.eigenvalues)))
+def score_columns(components: Components, matrix: Matrix) -> Columns:
+    """Of prepared rows, old or new."""
+    return _by_component(components, lambda each, count: each.scores(matrix, count))
+
+
+def exported_components(analysis: Analysis) -> Components:
+    """--quick does not learn how many are kept, and so cannot rotate them."""
+    try:
+        return components_of(analysis)
+    except Skipped:
+        return components_of(analysis.under(analysis.options.changed(rotation="none", flip=(), name=())))

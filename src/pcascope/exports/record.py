@@ -1,0 +1,67 @@
+"""An analysis as plain values: the JSON of the command line, and the dictionary of a result in Python."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, cast
+
+from pcascope.analysis.options.inference import Rule
+from pcascope.analysis.pipeline.counting import count_by
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.notices import all_notices, has_target, standardised_count
+from pcascope.analysis.pipeline.observations import VALIDATION
+from pcascope.analysis.pipeline.optional import Skipped, if_possible
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.stage import Analysis
+from pcascope.analysis.pipeline.testing import ADEQUACY, TEST, TIERS
+from pcascope.analysis.retention import RULE_NAMES
+
+COUNTS = (*RULE_NAMES, "standardised")
+_INDICES = ("scatter", "psi", "phi", "kmo", "bartlett")
+
+
+def record(analysis: Analysis, seconds: Mapping[str, float]) -> dict[str, Any]:
+    """`seconds` is read last, when every stage has run."""
+    fit, prepared = analysis.get(FIT), analysis.get(PREPARATION).prepared
+    return {
+        "file": analysis.name,
+        "observations": len(prepared.rows),
+        "variables": list(prepared.variables),
+        "eigenvalues": _numbers(fit.eigenvalues),
+        "explained": _numbers(fit.explained),
+        "p_values": _numbers(analysis.get(TEST).p_values),
+        "counts": {name: count(analysis, name) for name in COUNTS},
+        "indices": indices(analysis),
+        "prediction": prediction(analysis),
+        "notices": [notice.text for notice in all_notices(analysis)],
+        "seconds": {stage: round(time, 6) for stage, time in seconds.items()},
+    }
+
+
+def count(analysis: Analysis, name: str) -> int | None:
+    """One of COUNTS. Only the stages that it needs are run."""
+    try:
+        if name == "standardised":
+            return standardised_count(analysis)
+        if name == "weaker":  # here only those beyond the clear ones
+            return analysis.get(TIERS).counts(analysis.options.alpha)[1]
+        return count_by(analysis, cast(Rule, name)).now(analysis.options)
+    except Skipped:
+        return None
+
+
+def indices(analysis: Analysis) -> dict[str, float | None]:
+    adequacy = if_possible(analysis, ADEQUACY)
+    values = adequacy.values if adequacy else {}
+    return dict(zip(_INDICES, _numbers(map(values.get, _INDICES)), strict=True))
+
+
+def prediction(analysis: Analysis) -> dict[str, object] | None:
+    found = if_possible(analysis, VALIDATION) if has_target(analysis) else None
+    if not found:
+        return None
+    scores = {"score": float(found.best.score), "baseline": float(found.baseline.score)}
+    return {"target": found.target, "metric": found.metric, "model": found.best.learner.name, **scores}
+
+
+def _numbers(values: Iterable[float | None]) -> list[float | None]:
+    return [float(value) if value is not None and math.isfinite(value) else None for value in values]
