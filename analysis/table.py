@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from pcascope.analysis.arrays import Indices, Matrix, Vector
@@ -15,15 +18,24 @@ from pcascope.analysis.notices import InputError, Notice
 from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.options.recipe import Role
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 PandasArguments = dict[str, str | int | bool | tuple[str, ...] | tuple[int, ...] | None]
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file, and the name that its user knows it by."""
+    """A file or data in memory, and the name that its user knows it by."""
 
-    path: Path
+    content: "Path | pd.DataFrame | NDArray[np.generic]"
     name: str
+
+    @property
+    def path(self) -> Path:
+        if not isinstance(self.content, Path):
+            raise InputError(f"This needs a file, but “{self.name}” is a table in memory.")
+        return self.content
 
 
 class Guesses(BaseModel, frozen=True):
@@ -58,6 +70,9 @@ class Table:
     sample_columns: tuple[str, ...] = ()  # the columns of the sample sheet
     # With these, pandas.read_csv gives the same rows, and the same numeric columns at the same positions.
     pandas_arguments: PandasArguments | None = None
+    # Where each row comes from, counted from 1: its line, its column if observations are in columns,
+    # or its first line in a long table. The lines of a DataFrame are its rows.
+    origins: Indices | None = None
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -67,6 +82,18 @@ class Table:
         if name not in self.positions:
             raise InputError(f"The table has no column named “{name}”.")
         return self.cells[:, self.positions[name]]
+
+    def rows_in(self, other: "Table") -> Indices:
+        """For each row, its position in another reading of the same file, or -1 if it is no row there."""
+        mine, theirs = (
+            table.guesses.reading.model_dump(include={"sheet", "observations", "pivot_rows"})
+            for table in (self, other)
+        )
+        found = np.full(len(self.cells), -1)
+        if mine == theirs and self.origins is not None and other.origins is not None:
+            _, here, there = np.intersect1d(self.origins, other.origins, return_indices=True)
+            found[here] = there
+        return found
 
     def strings(self, name: str, rows: Indices) -> pa.StringArray:
         """The cells of a text column; a missing one is null."""

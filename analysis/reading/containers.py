@@ -62,6 +62,8 @@ def unpacked(
                 file = _from_parquet(file.path, Path(scratch, "converted"), limits, waiting)
             elif start.startswith((_ZIP, _XLS)):
                 file = _from_workbook(file.path, Path(scratch, "converted"), sheet, limits, waiting)
+        except InputError:
+            raise
         except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError) as error:
             if getattr(error, "errno", None) not in (None, errno.EINVAL):  # a fault of the disk, not the file
                 raise

@@ -21,9 +21,11 @@ class Frame:
     spell: Callable[[Indices], list[pa.StringArray]]  # whole columns, as written
     spell_top: Callable[[Indices], list[list[str]]]  # their first cells
     cite: Callable[[int, int], tuple[str, str]]  # a cell's spelling, and where it is in the file
+    origins: Indices  # for each row, its line or column in the file
     label_column: bool = False  # the first column is known to name the observations
     annotations: int = 0  # leading columns that are known to describe them
     unnamed: tuple[int, ...] = ()  # columns whose name was made up
+    known_text: tuple[int, ...] = ()  # columns that the source declares as text
 
 
 def as_written(grid: Grid) -> Frame:
@@ -32,7 +34,7 @@ def as_written(grid: Grid) -> Frame:
 
     def cite(row: int, column: int) -> tuple[str, str]:
         spelling = grid.spell(np.array([row]), np.array([column]))[0][0].as_py()
-        return spelling, f"line {grid.lines[row]:,}, column “{names[column]}”"
+        return spelling, f"{grid.line_noun} {grid.lines[row]:,}, column “{names[column]}”"
 
     return Frame(
         names,
@@ -43,7 +45,9 @@ def as_written(grid: Grid) -> Frame:
             cells.to_pylist() for cells in grid.spell(np.arange(min(len(grid.lines), 50)), columns)
         ],
         cite,
-        label_column=grid.short_header,
+        grid.lines,
+        label_column=grid.label_column,
+        known_text=tuple(np.flatnonzero(np.isin(grid.columns, list(grid.known_text))).tolist()),
         unnamed=tuple(column for column, name in enumerate(given) if not name),
     )
 
@@ -87,12 +91,12 @@ def transposed(
         return from_header + grid.spell_rows(columns[columns >= len(heads)] - len(heads), samples)
 
     def cite(row: int, column: int) -> tuple[str, str]:
-        line = f"line {grid.lines[column - len(heads)]:,}" if column >= len(heads) else "the header"
+        row_at = column - len(heads)
+        line = f"{grid.line_noun} {grid.lines[row_at]:,}" if row_at >= 0 else "the header"
         return spell(np.array([column]))[0][row].as_py(), f"{line}, column {grid.columns[samples[row]] + 1:,}"
 
-    return Frame(
-        names, values, kinds, spell, lambda columns: [], cite, bool(heads), len(heads) + annotation_rows
-    )
+    origins, described_by = grid.columns[samples] + 1, len(heads) + annotation_rows
+    return Frame(names, values, kinds, spell, lambda columns: [], cite, origins, bool(heads), described_by)
 
 
 def _variable_names(grid: Grid, annotation_rows: int, annotation_columns: int) -> list[str]:

@@ -1,6 +1,7 @@
 """The body of a table as a rectangle of parsed cells, before anything is known about its columns."""
 
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -8,23 +9,29 @@ import pyarrow as pa
 from pcascope.analysis.arrays import Indices, Mask, Matrix
 from pcascope.analysis.notices import InputError, Remedy, counted
 from pcascope.analysis.reading.numerals import Kinds
-from pcascope.analysis.reading.tokens import Text
+
+
+class Origin(Protocol):
+    def cells(self, lines: Indices, places: Indices) -> pa.StringArray:
+        """These columns' cells in these lines as they are written, row after row."""
 
 
 @dataclass(frozen=True)
 class Grid:
-    text: Text
+    origin: Origin
     header: list[list[str]]
     values: Matrix  # column-major
     kinds: Kinds
     lines: Indices  # for each row, where it is in the file
     columns: Indices  # for each column, likewise, from 0
     kept: dict[int, pa.StringArray]  # the spelling of columns that look like text, by place in the file
-    short_header: bool
+    label_column: bool  # the first column is known to name the rows
     widest: int  # the most cells in a row
     ragged: dict[int, int] = field(default_factory=dict)  # the width of rows that do not fit, by line
     regular: bool = True  # all rows are equally wide, and no cell is padded at its end
     markers: frozenset[str] = frozenset()  # the spellings of missing cells
+    known_text: frozenset[int] = frozenset()  # the places of columns that the source declares as text
+    line_noun: str = "line"
 
     def spell(self, rows: Indices, columns: Indices) -> list[pa.StringArray]:
         """For each column, these rows' cells as written. Rows are in ascending order."""
@@ -33,7 +40,7 @@ class Grid:
         leading = not len(rows) or rows[-1] == len(rows) - 1
         found = {place: cells[: len(rows)] if leading else cells.take(rows) for place, cells in found.items()}
         if absent := [place for place in places if place not in found]:
-            cells = self._reread(rows, np.array(absent))
+            cells = self.origin.cells(self.lines[rows], np.array(absent))
             found |= {
                 place: cells.take(np.arange(at, len(cells), len(absent))) for at, place in enumerate(absent)
             }
@@ -41,19 +48,8 @@ class Grid:
 
     def spell_rows(self, rows: Indices, columns: Indices) -> list[pa.StringArray]:
         """For each row, these columns' cells as written."""
-        cells = self._reread(rows, self.columns[columns])
+        cells = self.origin.cells(self.lines[rows], self.columns[columns])
         return [cells.slice(at * len(columns), len(columns)) for at in range(len(rows))]
-
-    def _reread(self, rows: Indices, places: Indices) -> pa.StringArray:
-        lines, parts = self.lines[rows], [pa.array([], pa.string())]
-        for block in self.text.blocks() if len(lines) else ():
-            near = lines[
-                np.searchsorted(lines, block.lines[0]) : np.searchsorted(lines, block.lines[-1], "right")
-            ]
-            parts.append(block.only(np.searchsorted(block.lines, near)).pick(places))
-            if block.lines[-1] >= lines[-1]:
-                break
-        return pa.concat_arrays(parts)
 
     def cut(self, rows: Mask, columns: Mask) -> "Grid":
         """Some rows of some columns. The cells move within their memory, which spoils this grid."""

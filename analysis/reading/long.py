@@ -179,6 +179,7 @@ def pivoted(
         levels={pivot.rows: tuple(labels), **levels},
         long_columns=table.names,
         pandas_arguments=None,
+        origins=None if table.origins is None else table.origins[first_rows],
     )
     return wide, leading, notices
 

@@ -45,6 +45,11 @@ class Notation:
     missing_codes: tuple[str, ...] = ()
     converted: bool = False  # from a workbook, whose true numbers have a point whatever its text cells have
 
+    @property
+    def missing_numbers(self) -> Vector:
+        """The value of each missing code, or NaN."""
+        return _parse_unusual(pa.array([code.strip() for code in self.missing_codes], pa.string()), self)[0]
+
 
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _MISSING = (
@@ -102,7 +107,7 @@ def parse(cells: pa.StringArray, notation: Notation, wordy: Mask | None = None) 
     if notation.missing_codes:
         codes = pa.array([code.strip() for code in notation.missing_codes])
         declared = pc.is_in(cells, codes).to_numpy(zero_copy_only=False)
-        declared |= np.isin(values, _parse_unusual(codes, notation)[0])
+        declared |= np.isin(values, notation.missing_numbers)
         values[declared], kinds[declared] = np.nan, Kind.MISSING
     return values, kinds
 

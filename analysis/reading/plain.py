@@ -6,17 +6,18 @@ from pcascope.analysis.reading.columns import Tally
 from pcascope.analysis.reading.containers import Unpacked
 from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.numerals import Kind
+from pcascope.analysis.reading.tokens import Text
 from pcascope.analysis.table import PandasArguments
 
 
 def pandas_arguments(
-    file: Unpacked, grid: Grid, tally: Tally, numeric: Mask, options: ReadOptions
+    file: Unpacked, text: Text, grid: Grid, tally: Tally, numeric: Mask, options: ReadOptions
 ) -> PandasArguments | None:
     cleaned = tally.counts[[*range(Kind.DRESSED, Kind.BLANK), Kind.WORD]][:, numeric].any()
     gapless = grid.lines[-1] - grid.lines[0] + 1 == len(grid.lines)
     # pandas miscounts the lines to skip where they end in a bare carriage return.
     if (
-        grid.text.survey.bare_returns
+        text.survey.bare_returns
         or file.converted
         or not file.alone
         or cleaned
@@ -25,8 +26,8 @@ def pandas_arguments(
     ):
         return None
     arguments: PandasArguments = {
-        "sep": r"\s+" if options.separator == "space" else grid.text.separator,
-        "encoding": grid.text.encoding,
+        "sep": r"\s+" if options.separator == "space" else text.separator,
+        "encoding": text.encoding,
         "compression": file.compression,
         "skiprows": int(grid.lines[0]) - 1,
         "header": None,

@@ -4,6 +4,7 @@ import csv
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
@@ -31,6 +32,7 @@ from pcascope.analysis.reading.header import Head, Top
 from pcascope.analysis.reading.levels import encode_text
 from pcascope.analysis.reading.numerals import Kind, Notation
 from pcascope.analysis.reading.plain import pandas_arguments
+from pcascope.analysis.reading.records import Records
 from pcascope.analysis.reading.scanning import scan
 from pcascope.analysis.reading.survey import Survey
 from pcascope.analysis.reading.tokens import LONGEST_LINE, SEPARATORS, Text, opened, split_lines
@@ -56,7 +58,8 @@ def read_table(
     if samples is None:
         return table
     sheet = _read_sheet(samples, table, limits, guesses)
-    if guesses is None and options.observations is None and sample_sheets.names_columns(table, sheet):
+    undecided = guesses is None and options.observations is None and isinstance(source.content, Path)
+    if undecided and sample_sheets.names_columns(table, sheet):
         reason = "Each column was read as an observation, because the sample sheet lists their names."
         reader = _Reader(settled, limits, progress=progress, notices=[Notice(reason, (orientation.IN_ROWS,))])
         reader.settle(observations="columns")
@@ -128,6 +131,8 @@ class _Reader:
         self.options = self.options.model_copy(update=values)
 
     def read(self, source: Source) -> Table:
+        if not isinstance(source.content, Path):
+            return self.records(Records.of(source.content, self.limits))
         with unpacked(source.path, self.options.sheet, self.limits, self.progress) as file:
             if len(file.sheets) > 1 and self.options.sheet is None:
                 said = f"Read the sheet “{file.sheet}”, one of {len(file.sheets):,}."
@@ -144,6 +149,18 @@ class _Reader:
                     raise
                 remedies = (*error.notice.remedies, *sheet_remedies(file.sheets, file.sheet))
                 raise InputError(f"Sheet “{file.sheet}”: {error}", *remedies) from error
+
+    def records(self, records: Records) -> Table:
+        """Data in memory has the shape that its owner gave it, unless the options say otherwise."""
+        pivots = self.options.pivot_rows or self.options.pivot_columns or self.options.pivot_values
+        self.settle(
+            header_rows=len(records.header),
+            footer_rows=self.options.footer_rows or 0,
+            observations=self.options.observations or "rows",
+            layout=self.options.layout or ("long" if pivots else "wide"),
+        )
+        notation = Notation(self.options.decimal == "comma", self.options.missing_codes)
+        return self.shaped(self.trimmed(records.grid(notation)), notation)[0]
 
     def text(self, file: Unpacked) -> Text:
         survey = Survey.of(file.path, self.limits)
@@ -163,6 +180,12 @@ class _Reader:
         grid, notices = scan(text, top, self.options, notation, self.limits, self.progress)
         self.notices += notices
         grid = self.trimmed(grid)
+        table, tally, is_text = self.shaped(grid, notation)
+        plain = self.options.observations == "rows" and not table.long_columns
+        arguments = pandas_arguments(file, text, grid, tally, ~is_text, self.options) if plain else None
+        return replace(table, sheets=file.sheets, preview=_preview(text), pandas_arguments=arguments)
+
+    def shaped(self, grid: Grid, notation: Notation) -> tuple[Table, columns.Tally, Mask]:
         frame = self.frame(grid, notation)
         tally = columns.Tally.of(frame)
         earlier = self.training.guesses if self.training else self.stored
@@ -170,16 +193,13 @@ class _Reader:
         columns.settle_other_marks(frame, tally, other_marks)
         is_text = self.text_columns(frame, tally, notation)
         columns.read_annotated(frame, tally, ~is_text, notation)
-        in_rows = self.options.observations == "rows"
         table = Table(
             frame.names,
             frame.values,
             encode_text(frame, is_text, self.options.missing_codes),
             Guesses(reading=self.options, roles={}, reasons={}, group=None, other_mark_columns=other_marks),
-            sheets=file.sheets,
-            preview=_preview(text),
             header=tuple(tuple(row[:_CORNER]) for row in grid.header),
-            pandas_arguments=pandas_arguments(file, grid, tally, ~is_text, self.options) if in_rows else None,
+            origins=frame.origins,
         )
         pivot, notices = self.pivot(table)
         measured = np.array([name == pivot.values for name in frame.names]) & ~is_text if pivot else ~is_text
@@ -193,7 +213,7 @@ class _Reader:
             self.notices += notices
         label = table.names[0] if pivot or frame.label_column else None
         guesses = self.stored or self.guesses(table, described, label, text_columns)
-        return replace(table, guesses=guesses, notices=guesses.notices)
+        return replace(table, guesses=guesses, notices=guesses.notices), tally, is_text
 
     def notation(self, head: Head, file: Unpacked) -> Notation:
         if self.options.decimal is None:
@@ -283,6 +303,7 @@ class _Reader:
             chosen = set(self.stored.text_columns)
             return np.array([name in chosen for name in frame.names])
         is_text, notices = columns.guess_text(frame, tally, notation)
+        is_text[list(frame.known_text)] = True
         in_columns = self.options.observations == "columns"
         is_text |= roles.guess_identifiers(frame, is_text, in_columns, bool(self.options.header_rows))
         if self.training:

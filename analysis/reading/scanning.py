@@ -46,14 +46,14 @@ def scan(
     spelled = {column: words[column] > 0.5 for column in [*labels, *np.flatnonzero(words).tolist()]}
     shape = (min(lines, limits.max_cells // width), width)
     grid = Grid(
-        text=text,
+        origin=text,
         header=header,
         values=np.empty(shape, order="F"),
         kinds=np.empty(shape, np.uint8, order="F"),
         lines=np.arange(0),
         columns=np.arange(width),
         kept=dict.fromkeys([0, *spelled]),
-        short_header=short_header,
+        label_column=short_header,
         widest=width,
     )
     if not _starts_with_measurements(top, header):
@@ -128,7 +128,7 @@ def _notices(grid: Grid, notes: list[int]) -> list[Notice]:
         where = listed([f"{line:,}" for line in notes])
         notices.append(Notice(f"Left out comments, titles or repeated headers in line {where}."))
     first = grid.values[:, 0]
-    if grid.short_header and (
+    if grid.label_column and (
         (first > np.floor(first)).any() or len(grid.kept[0].unique()) < len(grid.lines)
     ):
         text = (

@@ -93,6 +93,18 @@ class Text:
                     yield block
                 line, size = line + int(lines[-1]), 1 << 19
 
+    def cells(self, lines: Indices, places: Indices) -> pa.StringArray:
+        """These columns' cells in these lines, row after row."""
+        parts = [pa.array([], pa.string())]
+        for block in self.blocks() if len(lines) else ():
+            near = lines[
+                np.searchsorted(lines, block.lines[0]) : np.searchsorted(lines, block.lines[-1], "right")
+            ]
+            parts.append(block.only(np.searchsorted(block.lines, near)).pick(places))
+            if block.lines[-1] >= lines[-1]:
+                break
+        return pa.concat_arrays(parts)
+
     def _block(self, chunk: str, cells: pa.StringArray, widths: Indices, lines: Indices) -> Block:
         unusual = any(mark in chunk for mark in _INVISIBLE)
         cells = pc.utf8_trim(cells, PADDING) if unusual else pc.ascii_trim_whitespace(cells)

@@ -1,0 +1,93 @@
+"""Sources whose columns have names and types: a DataFrame, or a file that holds one."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pandas.api import types
+
+from pcascope.analysis.arrays import Indices, Mask
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.reading.grid import Grid
+from pcascope.analysis.reading.numerals import Kind, Notation, parse
+from pcascope.analysis.reading.refusals import check_width, too_many_cells
+
+
+@dataclass(frozen=True)
+class Records:
+    frame: pd.DataFrame  # the index is in its first columns
+    header: list[list[str]]  # one row, or none for an array
+    index_columns: int
+
+    @classmethod
+    def of(cls, data: pd.DataFrame | NDArray[np.generic], limits: Limits) -> Self:
+        if data.ndim != 2 or not data.size:
+            raise InputError(f"A table needs rows and columns, but the data has the shape {data.shape}.")
+        check_width(data.shape[1], limits)
+        if data.size > limits.max_cells:
+            raise too_many_cells(limits)
+        if isinstance(data, np.ndarray):
+            return cls(pd.DataFrame(data, copy=False).infer_objects(), [], 0)
+        names, index = [*map(_name, data.columns)], data.index
+        if isinstance(index, pd.RangeIndex) and index.name is None:
+            return cls(data.infer_objects(), [names], 0)
+        parts = [index.set_names([None] * index.nlevels).to_frame(index=False), data.reset_index(drop=True)]
+        labels = ["index" if name is None else _name(name) for name in index.names]
+        labels = [f"{label} (index)" if label in names else label for label in labels]
+        return cls(pd.concat(parts, axis=1).infer_objects(), [[*labels, *names]], len(labels))
+
+    def cells(self, lines: Indices, places: Indices) -> pa.StringArray:
+        """These cells as text, row after row. Lines count the rows from 1."""
+        columns = [_spelled(column) for _, column in self.frame.iloc[lines - 1, places].items()]
+        by_row = np.arange(len(lines) * len(places)).reshape(len(places), len(lines)).T.ravel()
+        return pa.concat_arrays([pa.array([], pa.string()), *columns]).take(by_row)
+
+    def grid(self, notation: Notation) -> Grid:
+        count, width = self.frame.shape
+        numeric: Mask = np.array([types.is_any_real_numeric_dtype(kind) for kind in self.frame.dtypes])
+        values = np.empty((count, width), order="F")
+        values[:, numeric] = self.frame.iloc[:, numeric].to_numpy(float, na_value=np.nan)
+        kinds = np.zeros((count, width), np.uint8, order="F")
+        kinds[np.isinf(values)] = Kind.INFINITE
+        values[np.isin(values, notation.missing_numbers)] = np.nan
+        kinds[np.isnan(values)] = Kind.BLANK
+        kept, labels = {}, set(range(self.index_columns))
+        for place in np.flatnonzero(~numeric).tolist():
+            column = self.frame.iloc[:, place]
+            kept[place] = _spelled(column)
+            values[:, place], kinds[:, place] = parse(kept[place], notation)
+            # Numbers that were stored as text are codes, unless they have fractions or some are true numbers.
+            fractions = (values[:, place] > np.floor(values[:, place])).any()
+            mixed = column.dtype == object and types.infer_dtype(column) != "string"
+            if isinstance(column.dtype, pd.CategoricalDtype) or not (fractions or mixed):
+                labels.add(place)
+        return Grid(
+            origin=self,
+            header=self.header,
+            values=values,
+            kinds=kinds,
+            lines=np.arange(1, count + 1),
+            columns=np.arange(width),
+            kept=kept,
+            label_column=self.index_columns > 0,
+            widest=width,
+            known_text=frozenset(labels),
+            line_noun="row",
+        )
+
+
+def _name(label: object) -> str:
+    return " ".join(filter(None, map(str, label))) if isinstance(label, tuple) else str(label)
+
+
+def _spelled(column: pd.Series) -> pa.StringArray:
+    """A missing cell is empty."""
+    if types.is_any_real_numeric_dtype(column.dtype):
+        return pa.array(column.to_numpy(), from_pandas=True).cast(pa.string()).fill_null("")
+    strings = pa.table({"cells": column.astype("str")})["cells"].combine_chunks()
+    return pc.utf8_trim_whitespace(strings.cast(pa.string()).fill_null(""))
