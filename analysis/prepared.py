@@ -1,9 +1,16 @@
 """The matrix that is analysed, with what a valid null needs to know about it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.options.recipe import Correlation
+from pcascope.analysis.removed import Removed
+
+if TYPE_CHECKING:
+    from pcascope.analysis.preparing.origin import Origin
+
+Kind = Literal["counts", "spectra", "questionnaire", "percentages"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,14 @@ class Prepared:
     missing: Mask | None = None  # n × p: the cells that were filled
     row_centred: bool = False  # the transform made each row's numeric values sum to zero
     mean_filled: Matrix | None = None  # the same table filled with means, where matrix was filled otherwise
+    origin: "Origin | None" = None  # where a fixed total or a spectral step ties the variables together
+    removed: Removed | None = None  # what was taken out of the numeric variables, just before scaling
+    correlation: Correlation = "pearson"  # under "spearman" the matrix holds ranks
+    kind: Kind | None = None  # of the table as it was read, however it was prepared
+    wavelengths: Vector | None = None  # of the numeric variables, where they are the points of spectra
+    # False where the file holds correlations or covariances. The matrix is then a stand-in that has them.
+    has_rows: bool = True
+    sample_size: int | None = None  # the rows behind such a file, if known; the stand-in then has as many
 
     @property
     def tested(self) -> Matrix:

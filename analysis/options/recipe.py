@@ -9,6 +9,7 @@ from pcascope.analysis.options.base import OptionGroup
 # A "category" is a variable that is one-hot encoded.
 Role = Literal["variable", "category", "label", "metadata", "target", "ignored"]
 TransformKind = Literal["none", "log", "logcpm", "sqrt", "clr", "normal", "snv"]
+Correlation = Literal["pearson", "spearman", "polychoric"]
 
 
 class Recipe(OptionGroup):
@@ -34,6 +35,10 @@ class Recipe(OptionGroup):
     """Keep rows by metadata, as COLUMN=LEVEL, COLUMN>=NUMBER or COLUMN<=NUMBER."""
     drop_rows: tuple[PositiveInt, ...] = ()
     """An observation to leave out, by its number in the table (from 1)."""
+    subject: str | None = None
+    """The column that says what is measured repeatedly, such as a patient. By default it is guessed."""
+    time: str | None = None
+    """The column that gives the order of a series. By default it is guessed."""
     missing: Literal["mean", "median", "iterative", "drop"] = "mean"
     """How missing cells are filled, or drop their rows."""
     max_missing: float = Field(0.5, ge=0, le=1)
