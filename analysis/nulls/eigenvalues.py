@@ -5,8 +5,9 @@ import ctypes
 import numpy as np
 from scipy.linalg import cython_lapack
 
+from pcascope.analysis.algebra import LARGEST_EXACT
 from pcascope.analysis.arrays import Floats
-from pcascope.analysis.pca import FULL_UP_TO, LEADING
+from pcascope.analysis.pca import LEADING
 
 SINGLE_FROM = 64  # below this size, one batched call in double precision is as quick
 
@@ -15,7 +16,7 @@ def leading_eigenvalues(grams: Floats, count: int) -> Floats:
     """The largest eigenvalues of each matrix, descending. The matrices are overwritten."""
     size = grams.shape[1]
     values: Floats
-    if size > FULL_UP_TO and count <= LEADING:
+    if size > LARGEST_EXACT and count <= LEADING:
         from scipy.sparse.linalg import eigsh
 
         # The eigenvalues' error is about the square of this tolerance.

@@ -1,0 +1,167 @@
+"""The one description of the rows that every test follows."""
+
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcascope.analysis.algebra import inverse_root
+from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
+from pcascope.analysis.blocks import blocks
+from pcascope.analysis.design.basis import Basis, fit_basis
+from pcascope.analysis.notices import Notice
+from pcascope.analysis.options.inference import Rows
+
+Value = TypeVar("Value", bound=np.generic)
+
+_ENOUGH_SERIES = 8  # to resample and to hold out whole ones
+
+
+@dataclass(frozen=True)
+class Design:
+    """A unit is a subject, a series, or an independent row. Rows are those of the prepared matrix."""
+
+    rows: Rows
+    units: Indices  # of each row: 0, 1, ...
+    order: Indices  # the rows, unit by unit and in time order within each
+    basis: Basis | None = None  # of dependent rows
+    subject: str | None = None  # the column that names the units
+    time: str | None = None  # the column that orders them; without one, the file does
+    times: Vector | None = None  # of each row, from that column; a date counts in seconds
+    by_stem: bool = False  # the subject is the stem of that column's labels: S3 of S3_1
+    notices: tuple[Notice, ...] = ()
+
+    @classmethod
+    def of_independent(cls, count: int) -> Self:
+        return cls("independent", np.arange(count), np.arange(count))
+
+    @classmethod
+    def of(
+        cls, rows: Rows, matrix: Matrix, units: Indices | None = None, times: Vector | None = None
+    ) -> Self:
+        """Dependent rows of this centred matrix. Without units, they are one series."""
+        n = len(matrix)
+        units = np.zeros(n, np.intp) if units is None else np.unique(units, return_inverse=True)[1]
+        order = np.lexsort((np.arange(n) if times is None else times, units))
+        return cls(rows, units, order, fit_basis(matrix, order, np.bincount(units), times), times=times)
+
+    @property
+    def independent(self) -> bool:
+        return self.basis is None
+
+    @property
+    def lengths(self) -> Indices:
+        """The number of rows of each unit."""
+        return np.bincount(self.units)
+
+    @property
+    def allowance(self) -> str:
+        """What the tests allow for, to follow "allowing for": "4 rows per patient". It holds user text."""
+        lengths, unit = self.lengths, "subject" if self.by_stem else self.subject
+        if self.rows == "repeated":
+            fewest, most = lengths.min(), lengths.max()
+            return f"{f'{fewest:,} to ' if fewest < most else ''}{most:,} rows per {unit}"
+        order = f"in order of {self.time}" if self.time else "in the file's order"
+        return f"a series {f'per {unit} ' if len(lengths) > 1 else ''}{order}"
+
+    def is_between(self, values: NDArray[Value]) -> bool:
+        """Whether a column never changes within a unit."""
+        ordered, same_unit = values[self.order], np.diff(self.units[self.order]) == 0
+        return bool((ordered[1:] == ordered[:-1])[same_unit].all())
+
+    def shuffled(self, values: NDArray[Value], rng: np.random.Generator) -> NDArray[Value]:
+        """A complete column of codes or numbers, as it might have been if it had no bearing on the table.
+
+        Whole units change places if it is constant within them. Otherwise its values move within their
+        unit; in a series, into an order that keeps their slow and fast swings.
+        """
+        if self.basis is None:
+            return rng.permutation(values)
+        lengths = self.lengths
+        if self.is_between(values):
+            return rng.permutation(values[self.order[np.cumsum(lengths) - 1]])[self.units]
+        keys = rng.random(len(values))
+        if self.rows == "series":
+            keys = self.null_draw(values.astype(float)[:, None], rng)[:, 0]
+        moved = np.empty_like(values)
+        moved[np.lexsort((keys, self.units))] = values[np.lexsort((values, self.units))]
+        return moved
+
+    def null_draw(self, columns: Matrix, rng: np.random.Generator) -> Matrix:
+        """Centred columns that keep their ties to each other and to the design, and lose all others."""
+        if self.basis is None:
+            return rng.permutation(columns)
+        signs = rng.choice([-1.0, 1.0], len(columns) - 1)
+        return np.asarray(self.basis.backward(self.basis.forward(columns.T) * signs).T)
+
+    def coefficients(self, columns: Floats) -> Floats:
+        """Centred columns as independent rows of unequal variance, with the same sums of products.
+
+        Dependent rows give one row fewer, and these must not be centred again.
+        """
+        if self.basis is None:
+            return columns
+        n, p = columns.shape
+        found = np.empty((n - 1, p), columns.dtype, order="F")
+        for some in blocks(p, n):
+            found.T[some] = self.basis.forward(columns.T[some])
+        return found
+
+    def effective_rows(self, first: Matrix, second: Matrix) -> Matrix:
+        """How many independent rows a correlation is worth, for each column of the first with each second.
+
+        Use it in place of n in the correlation's t or F test. The columns are centred.
+        """
+        n = len(self.units)
+        if self.basis is None:
+            return np.full((first.shape[1], second.shape[1]), float(n))
+        bands = self.basis.bands
+        one, other = (self._band_shares(columns, bands) for columns in (first, second))
+        variances = one / np.maximum(np.bincount(bands), 1) @ other.T
+        return np.asarray(1 + 1 / np.maximum(variances, 1 / (n - 1)))
+
+    def weights(self, response: Matrix) -> Vector:
+        """Factors for the rows of `coefficients` that make those of this response about equally variable."""
+        if self.basis is None:
+            return np.ones(len(response))
+        bands = self.basis.bands
+        squares = np.bincount(bands, np.square(self.coefficients(response)).sum(axis=1))
+        return inverse_root(squares[bands] / np.bincount(bands)[bands])
+
+    def _band_shares(self, columns: Matrix, bands: Indices) -> Matrix:
+        squares = np.array([np.bincount(bands, column**2) for column in self.coefficients(columns).T])
+        return np.asarray(squares / np.maximum(squares.sum(axis=1, keepdims=True), np.finfo(float).tiny))
+
+    def stretches(self) -> Indices:
+        """For each row, a number that it shares with those it must stay with: its subject, or its stretch."""
+        if self.rows != "series":
+            return self.units
+        lengths, stretch = self.lengths, np.empty(len(self.order), np.intp)
+        if len(lengths) >= _ENOUGH_SERIES:
+            return self.units
+        stretch[self.order] = np.arange(len(stretch)) // int(np.ceil(np.sqrt(len(stretch))))
+        return stretch
+
+    def resample(self, rng: np.random.Generator) -> Indices:
+        """The rows of one bootstrap sample: of rows, of whole subjects, or of stretches of a series."""
+        stretches = self.stretches()
+        count = int(stretches.max()) + 1
+        times = np.bincount(rng.integers(count, size=count), minlength=count)
+        return np.repeat(np.arange(len(stretches)), times[stretches])
+
+    def folds(self, count: int, rng: np.random.Generator) -> list[tuple[Indices, Indices]]:
+        """Training and test rows. A subject stays in one fold, and a series is tested on later rows.
+
+        There are fewer folds where there are fewer subjects. The start of a series is never tested.
+        """
+        lengths = self.lengths
+        if self.rows != "series" or len(lengths) >= _ENOUGH_SERIES:
+            fold = (rng.permutation(len(lengths)) % count)[self.units]
+            splits = [(fold != each, fold == each) for each in range(count)]
+        else:
+            elapsed = np.empty(len(self.order))  # the share of its series that comes before a row
+            elapsed[self.order] = np.concatenate([np.arange(length) / length for length in lengths])
+            fold = (elapsed * (count + 1)).astype(np.intp)
+            splits = [(fold < each, fold == each) for each in range(1, count + 1)]
+        return [(np.flatnonzero(train), np.flatnonzero(test)) for train, test in splits if test.any()]

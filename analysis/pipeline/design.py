@@ -1,0 +1,19 @@
+"""The stage that says how the rows depend on each other."""
+
+from pcascope.analysis.design import Design, find_design
+from pcascope.analysis.options.inference import DesignOptions
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.reading import TABLE
+from pcascope.analysis.pipeline.stage import Analysis, stage
+from pcascope.analysis.progress import Progress
+
+
+@stage(
+    "design",
+    "Looking at how the rows are related",
+    needs=[TABLE, PREPARATION],
+    reads=DesignOptions.model_fields,
+    ignoring=["notices"],
+)
+def DESIGN(analysis: Analysis, progress: Progress) -> Design:
+    return find_design(analysis.get(TABLE), analysis.get(PREPARATION).prepared, analysis.options)
