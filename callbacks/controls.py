@@ -1,6 +1,6 @@
 """Connects inputs to the address, in the browser."""
 
-from dash import MATCH, Dash, Input, Output, State
+from dash import MATCH, ClientsideFunction, Dash, Input, Output, State
 
 from pcascope.analysis.options import FILE_OPTIONS, Options
 from pcascope.analysis.pipeline.fitting import FIT
@@ -41,20 +41,24 @@ def resets() -> dict[str, list[str]]:
 
 
 def register(app: Dash) -> None:
-    def on(script: str, *dependencies: Input | State | Output) -> None:
+    def on(script: str | ClientsideFunction, *dependencies: Input | State | Output) -> None:
         app.clientside_callback(script, *dependencies, prevent_initial_call=True)  # type: ignore[no-untyped-call]
 
+    def bind(handler: str, name: str, prop: str = "value") -> None:
+        on(ClientsideFunction("controls", handler), Input(name, prop))
+
     for name, default in Options():
-        if name not in FILE_OPTIONS and not isinstance(default, tuple):
-            on(f"(value) => pcascope.controls.change('{name}', value)", Input(name, "value"))
-    for name in ("colour", "target"):
-        search = f"(text, value) => pcascope.controls.search('{name}', text, value)"
-        on(search, Input(name, "search_value"), State(name, "value"))
-    for name in ("missing_codes", "where"):
-        on(f"(text) => pcascope.dataTab.add('add-{name}', '{name}', text)", Input(f"add-{name}", "value"))
+        if name in FILE_OPTIONS:
+            continue
+        bind("searched", name, "search_value")
+        if isinstance(default, tuple):
+            bind("listChanged", name)
+            bind("added", f"add-{name}")
+            bind("searched", f"add-{name}", "search_value")
+        else:
+            bind("changed", name)
     on("(text) => pcascope.dataTab.add('add-level', 'where', text)", Input("add-level", "value"))
     on("pcascope.dataTab.offerMerges", Input("merge-level", "value"), State("merge-level", "options"))
-    on("(text) => pcascope.dataTab.add('add-merge', 'merge', text)", Input("add-merge", "value"))
     on("pcascope.dataTab.search", Input("column-search", "value"))
 
     on("pcascope.panels.receive", Input({"kind": "reply", "panel": MATCH}, "data"))

@@ -19,6 +19,8 @@ class Edit(BaseModel):
     roles: dict[str, Role] = {}
     add: dict[str, list[str | int]] = {}
     remove: dict[str, list[str | int]] = {}
+    toggle: dict[str, str | int] = {}
+    entries: dict[str, dict[str, str]] = {}  # of lists whose items are KEY=TEXT; no text removes the item
     selection: Literal["exclude", "restore"] | None = None
 
     def values(self, before: Options) -> dict[str, object]:
@@ -26,12 +28,18 @@ class Edit(BaseModel):
         add, remove = dict(self.add), dict(self.remove)
         if self.selection:
             (add if self.selection == "exclude" else remove)["drop_rows"] = list(before.selected)
+        for name, item in self.toggle.items():
+            (remove if item in getattr(before, name) else add)[name] = [item]
         values = dict(before.with_roles(self.roles)) | self.options
         for name, items in add.items():
             values[name] = tuple(dict.fromkeys([*values[name], *items]))
         for name, items in remove.items():
             unwanted = set(items)
             values[name] = tuple(item for item in values[name] if item not in unwanted)
+        for name, texts in self.entries.items():
+            replaced = tuple(f"{key}=" for key in texts)
+            others = [item for item in values[name] if not item.startswith(replaced)]
+            values[name] = (*others, *(f"{key}={text}" for key, text in texts.items() if text))
         return values
 
 

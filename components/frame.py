@@ -15,6 +15,7 @@ from pcascope.components.widgets import (
     attributes,
     button,
     field,
+    fold,
     help_mark,
     icon,
     icon_button,
@@ -60,8 +61,11 @@ def _sidebar(thresholds: Thresholds, most_permutations: int) -> Component:
     settings = panel(
         "settings",
         field("Scaling", select("scale", SCALES), "scale"),
-        field("Permutations", number("permutations", 19, most_permutations), "permutations"),
-        field("Seed", number("seed", 0, 2**32 - 1), "seed"),
+        fold(
+            "Permutations and seed",
+            field("Permutations", number("permutations", 19, most_permutations), "permutations"),
+            field("Seed", number("seed", 0, 2**32 - 1), "seed"),
+        ),
         className="settings",
     )
     keep = panel(

@@ -1,7 +1,7 @@
 """The pieces that every layout is made of.
 
-An input's id is the name of its option. A button says what it does in a data attribute, which
-assets/page/actions.js carries out.
+An input's id is the name of its option, or add-OPTION if it adds to a list. Buttons and all other inputs
+say what they do in a data attribute, which assets/page/actions.js carries out.
 """
 
 import json
@@ -45,7 +45,9 @@ def icon_button(name: str, label: str, action: str, argument: object = None) -> 
 
 def help_mark(term: str) -> Component:
     mark = html.Button(icon("question-circle"), id=f"help-{term}", **attributes(aria_label="Explain"))
-    popover = dbc.Popover(HELP[term], target=f"help-{term}", trigger="hover focus", body=True)
+    popover = dbc.Popover(
+        HELP[term], target=f"help-{term}", trigger="hover focus", body=True, placement="auto"
+    )
     return html.Span([mark, popover], className="help")
 
 
@@ -64,9 +66,11 @@ def select(option: str, choices: Mapping[str, str] | None = None) -> Any:
     return dbc.Select(id=option, options=options, size="sm")
 
 
-def picker(option: str, placeholder: str = "None", *, clearable: bool = True) -> Any:
-    """A searchable choice among the table's own names."""
-    return dcc.Dropdown([], id=option, placeholder=placeholder, clearable=clearable, maxHeight=320)
+def picker(option: str, placeholder: str = "None", *, clearable: bool = True, multi: bool = False) -> Any:
+    """A searchable choice among the table's own names. With `multi`, of the items of a list option."""
+    return dcc.Dropdown(
+        [], id=option, placeholder=placeholder, clearable=clearable, multi=multi, maxHeight=320
+    )
 
 
 def number(option: str, low: float, high: float | None = None, placeholder: str = "", step: float = 1) -> Any:
@@ -88,6 +92,45 @@ def text_input(option: str, placeholder: str = "") -> Any:
 
 def switch(option: str, label: str) -> Any:
     return dbc.Switch(id=option, label=label)
+
+
+def acting(
+    label: str, control: Any, action: str, argument: object = None, *, bare: bool = False
+) -> Component:
+    """An input or a select that needs no id. Its change calls the action with the argument and its value.
+
+    A `bare` one shows its label to screen readers only.
+    """
+    caption = html.Span(label, className="visually-hidden" if bare else "caption")
+    data = attributes(data_on_change=action, data_argument=json.dumps(argument))
+    return html.Label([caption, control], className="field", **data)
+
+
+def entry(label: str, option: str, key: object, control: Any, *, bare: bool = False) -> Component:
+    """Sets the item KEY=TEXT of a list option, or removes it when emptied. The control brings its value."""
+    return acting(label, control, "setEntry", {"option": option, "key": str(key)}, bare=bare)
+
+
+def member(label: str, option: str, item: str | int, checked: bool) -> Component:
+    """A switch for whether a list option holds this item."""
+    data = attributes(data_on_change="setMember", data_argument=json.dumps({"option": option, "item": item}))
+    return html.Div(dbc.Switch(label=label, value=checked), className="field", **data)
+
+
+def fold(title: str, *children: Any, cards: bool = False) -> Component:
+    """Controls or text that open on request, or with `cards` whole cards in a tab's grid.
+
+    The panels inside are not asked for until then.
+    """
+    inside = html.Div(list(children), className="folded cards" if cards else "folded")
+    look = "fold full" if cards else "fold"
+    return html.Details([html.Summary(title), inside], className=look, **attributes(data_fold=title))
+
+
+def menu(title: Any, *controls: Any, name: str) -> Component:
+    """A button that opens further controls over the page."""
+    summary = html.Summary(title, className="button plain")
+    return html.Details([summary, html.Div(list(controls), className="menu")], id=name, className="pop-over")
 
 
 def toolbar(*children: Any) -> Component:

@@ -1,4 +1,5 @@
-// What buttons do. A button names its action and argument in data attributes (components/widgets.py).
+// What buttons and inputs do. Each names its action and argument in data attributes (components/widgets.py).
+// Other scripts add their own to pcascope.actions.
 window.pcascope ??= {};
 
 (() => {
@@ -17,6 +18,9 @@ window.pcascope ??= {};
   }
 
   const actions = {
+    set: (option, value) => pcascope.address.change({ [option]: value }),
+    setEntry: ({ option, key }, text) => pcascope.edits.send({ entries: { [option]: { [key]: text.trim() } } }),
+    setMember: ({ option, item }, held) => pcascope.edits.send({ [held ? "add" : "remove"]: { [option]: [item] } }),
     change: (changes) => pcascope.address.change(changes),
     edit: (changes) => pcascope.edits.send(changes),
     setStopped: (stopped) => pcascope.requests.setStopped(stopped),
@@ -62,13 +66,17 @@ window.pcascope ??= {};
     },
   };
 
+  Object.assign((pcascope.actions ??= {}), actions);
+
   addEventListener("click", ({ target }) => {
     const button = target.closest("[data-action]");
-    if (button) actions[button.dataset.action](JSON.parse(button.dataset.argument));
+    if (button) pcascope.actions[button.dataset.action](JSON.parse(button.dataset.argument));
   });
 
-  addEventListener("pointerdown", ({ target }) => {
-    const menu = document.querySelector("#biplot-options[open]");
-    if (menu && !target.closest("#biplot-options, .dash-dropdown-content")) menu.open = false;
+  addEventListener("change", ({ target }) => {
+    const holder = target.closest("[data-on-change]");
+    if (!holder || !target.reportValidity()) return;
+    const value = target.type === "checkbox" ? target.checked : target.value;
+    pcascope.actions[holder.dataset.onChange](JSON.parse(holder.dataset.argument), value);
   });
 })();

@@ -13,13 +13,15 @@ pcascope.controls = (() => {
   function matching(all, sought, value) {
     const words = (sought ?? "").toLowerCase().split(/\s+/);
     const found = all.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
-    const listed = new Set([...found.slice(0, MOST_LISTED), ...all.filter((choice) => choice.value === value)]);
+    const chosen = new Set([value].flat());
+    const listed = new Set([...found.slice(0, MOST_LISTED), ...all.filter((choice) => chosen.has(choice.value))]);
     const rest = { label: "Type to find the others", value: "", disabled: true };
     return found.length > MOST_LISTED ? [...listed, rest] : [...listed];
   }
 
-  function search(id, sought, value) {
+  function search(id, sought) {
     const all = longLists.get(id);
+    const { value } = dash_component_api.getLayout(id).props;
     if (all?.length > MOST_LISTED) dash_clientside.set_props(id, { options: matching(all, sought, value) });
   }
 
@@ -44,11 +46,33 @@ pcascope.controls = (() => {
       if (document.getElementById(name).value) return;
       value = null;
     }
-    const last = shown.get(name) ?? { choices: text() };
-    if (last.value === text(value)) return;
-    shown.set(name, { ...last, value: text(value) });
-    pcascope.address.change({ [name]: value }, { passing });
+    if (isNew(name, value)) pcascope.address.change({ [name]: value }, { passing });
   }
+
+  function isNew(id, value) {
+    const last = shown.get(id) ?? { choices: text() };
+    shown.set(id, { ...last, value: text(value) });
+    return last.value !== text(value);
+  }
+
+  function changeList(name, items) {
+    if (items !== undefined && isNew(name, items)) pcascope.edits.send({ options: { [name]: items ?? [] } });
+  }
+
+  function add(id, item) {
+    if (!String(item ?? "").trim()) return;
+    dash_clientside.set_props(id, { value: "" });
+    pcascope.edits.send({ add: { [id.replace(/^add-/, "")]: [item] } });
+  }
+
+  // Each is bound to one property of one input.
+  const withId = (handle) => (value) => handle(dash_clientside.callback_context.inputs_list[0].id, value);
+  (window.dash_clientside ??= {}).controls = {
+    changed: withId(change),
+    listChanged: withId(changeList),
+    added: withId(add),
+    searched: withId(search),
+  };
 
   // A picker opens with the focus on its chosen item, where typing would do nothing.
   addEventListener("keydown", ({ key, target }) => {
@@ -64,5 +88,5 @@ pcascope.controls = (() => {
     });
   }
 
-  return { show, change, search, forget: (id) => shown.delete(id), isDragging: () => dragging };
+  return { show, forget: (id) => shown.delete(id), isDragging: () => dragging };
 })();

@@ -1,6 +1,7 @@
 // Finishes elements as React mounts them, which is some time after Dash is told to.
 (() => {
   const finishers = {
+    ".fold": (folds) => pcascope.folds.restore(folds),
     "[data-panel]": () => pcascope.panels.refresh(),
 
     // Dash has no plain file input, and its Upload holds the whole file in memory several times.

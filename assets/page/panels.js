@@ -10,7 +10,7 @@ pcascope.panels = (() => {
   function isCurrent(element) {
     const tab = element.closest("[data-tab]")?.dataset.tab;
     const open = pcascope.address.query().tab?.[0] ?? pcascope.config.defaults.tab;
-    return element.isConnected && (!tab || tab === open);
+    return element.isConnected && !element.closest("details:not([open])") && (!tab || tab === open);
   }
 
   function mount(element) {

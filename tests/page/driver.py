@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 expect.set_options(timeout=30_000)
 
 SETTLED = """() => {
-  const panels = [...document.querySelectorAll("[data-panel]")];
+  const panels = [...document.querySelectorAll("[data-panel]:not(details:not([open]) *)")];
   const tab = new URLSearchParams(location.search).get("tab") ?? "overview";
   return document.querySelector(`#tab-${tab}`) &&
     panels.every((panel) => ["ready", "failed", "idle"].includes(panel.dataset.state));
@@ -136,15 +136,28 @@ class Visitor:
     def tab(self, name):
         return self.changing(self.page.get_by_role("radio", name=name).click)
 
+    def unfold(self, title):
+        self.page.locator("summary", has_text=title).first.click()
+        return self.settle()
+
+    def reveal(self, selector):
+        """Open the folds and menus around an element."""
+        for closed in self.page.locator(f"details:has({selector})").all():
+            if closed.get_attribute("open") is None:
+                closed.locator("summary").first.click()
+                self.settle()
+        return self
+
     def select(self, option, value):
+        self.reveal(f"#{option}")
         return self.changing(lambda: self.page.select_option(f"#{option}", value))
 
     def pick(self, option, label):
-        self.page.click(f"#{option}")
+        self.reveal(f"#{option}").page.click(f"#{option}")
         return self.changing(self.page.get_by_role("option", name=label, exact=True).click)
 
     def type(self, option, text):
-        self.page.fill(f"#{option}", text)
+        self.reveal(f"#{option}").page.fill(f"#{option}", text)
         return self.changing(lambda: self.page.press(f"#{option}", "Enter"))
 
     def query(self):

@@ -110,7 +110,7 @@ def test_a_new_colouring_does_not_send_the_points_again(visitor):
 def test_p_values_arrive_early_and_can_be_cancelled_and_resumed(visitor):
     values = np.random.default_rng(0).normal(size=(400, 200))
     visitor.upload(pd.DataFrame(values + values[:, :1]).add_prefix("v").round(3))
-    visitor.page.fill("#permutations", "99999")
+    visitor.reveal("#permutations").page.fill("#permutations", "99999")
     expect(visitor.page.locator("#verdict")).to_contain_text("Provisional, after")
     visitor.page.get_by_role("button", name="Cancel").click()
     expect(visitor.page.locator("#status")).to_contain_text("cancelled")
@@ -133,7 +133,7 @@ def test_number_boxes_can_be_emptied_and_ignore_what_is_out_of_range(visitor):
     visitor.tab("Observations").type("clusters", "25")
     expect(visitor.page.locator("#clusters-problem")).to_contain_text("too few")
     assert visitor.text("#cluster-answer") == visitor.text("#cluster-tables") == ""
-    visitor.page.fill("#permutations", "5")
+    visitor.reveal("#permutations").page.fill("#permutations", "5")
     visitor.page.press("#permutations", "Enter")
     assert visitor.type("clusters", "").query() == {"tab": ["observations"]}
     assert "silhouette" in visitor.text("#cluster-answer")
