@@ -7,7 +7,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from pcascope.analysis.arrays import Indices, Matrix, Vector
-from pcascope.analysis.blocks import blocks
 from pcascope.analysis.notices import InputError, Notice, Remedy
 from pcascope.analysis.observations.grouping import Categorical
 from pcascope.analysis.observations.selection import Contrast, group_contrasts
@@ -140,32 +139,23 @@ def _ward(points: Matrix) -> Matrix:
 
 
 def _cut(tree: Matrix, count: int) -> Indices:
-    """Undo the last merges. Cutting by height would give too few clusters where heights are tied."""
-    n = len(tree) + 1
-    top = np.arange(2 * n - 1)
-    for merge, (left, right) in reversed(list(enumerate(tree[: n - count, :2].astype(np.intp).tolist()))):
-        top[left] = top[right] = top[n + merge]
-    return np.unique(top[:n], return_inverse=True)[1]
+    """By the order of the merges. Cutting by height would give too few clusters where heights are tied."""
+    from scipy.cluster.hierarchy import fcluster
+
+    merges = np.arange(len(tree), dtype=float)
+    return np.asarray(fcluster(tree, count, "maxclust_monocrit", monocrit=merges) - 1, dtype=np.intp)
 
 
 def _silhouettes(points: Matrix, partitions: list[Indices], seed: int) -> Vector:
-    """Mean silhouettes, from one pass over the distances."""
-    from scipy.spatial.distance import cdist
+    from sklearn.metrics import pairwise_distances, silhouette_score
 
     rows = sample_rows(len(points), SILHOUETTE_ROWS, seed)
-    sample, each = points[rows], np.arange(len(rows))
-    groups = [np.unique(part[rows], return_inverse=True, return_counts=True)[1:] for part in partitions]
-    members = np.hstack([np.eye(len(sizes))[labels] for labels, sizes in groups])
-    totals = np.vstack([cdist(sample[some], sample) @ members for some in blocks(len(rows), len(rows))])
-    means = []
-    for labels, sizes in groups:
-        sums, totals = np.hsplit(totals, [len(sizes)])
-        own = sums[each, labels] / np.maximum(sizes[labels] - 1, 1)
-        sums[each, labels] = np.inf
-        other = (sums / sizes).min(axis=1)
-        defined = (sizes[labels] > 1) & (other > 0) & np.isfinite(other)
-        means.append(np.sum((other - own)[defined] / np.maximum(other, own)[defined]) / len(rows))
-    return np.array(means)
+    distances = pairwise_distances(points[rows])
+    means = [
+        silhouette_score(distances, labels[rows], metric="precomputed") if np.ptp(labels[rows]) else 0
+        for labels in partitions
+    ]
+    return np.array(means, dtype=float)
 
 
 def _favoured(silhouettes: Vector) -> int:
@@ -184,34 +174,26 @@ def _favoured(silhouettes: Vector) -> int:
 
 
 def _nearest_centre(points: Matrix, sample: Matrix, labels: Indices) -> Indices:
+    from scipy.cluster.vq import vq
+
     centres = np.array([sample[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
-    halves = np.square(centres).sum(axis=1) / 2
-    parts = blocks(len(points), len(centres))
-    return np.concatenate([(points[block] @ centres.T - halves).argmax(axis=1) for block in parts])
+    return np.asarray(vq(points, centres)[0], dtype=np.intp)
 
 
 def _dendrogram(tree: Matrix, rows: Indices, labels: Indices, count: int) -> Dendrogram:
-    n = len(rows)
-    first_drawn = 2 * n - min(LEAVES, n)
-    leaves: list[tuple[int, int]] = []
-    links: list[tuple[list[float], list[float], int]] = []
+    from scipy.cluster.hierarchy import dendrogram, to_tree
 
-    def place(node: int) -> tuple[float, float, int]:
-        """Lay out a subtree. Returns its x, its height and one of its rows."""
-        if node < first_drawn:
-            size = 1 if node < n else int(tree[node - n, 3])
-            while node >= n:
-                node = int(tree[node - n, 0])
-            leaves.append((size, rows[node]))
-            return len(leaves) - 1, 0.0, rows[node]
-        (left, left_height, row), (right, right_height, _) = (place(int(at)) for at in tree[node - n, :2])
-        height = tree[node - n, 2]
-        cluster = labels[row] if node < 2 * n - count else -1
-        links.append(([left, left, right, right], [left_height, height, height, right_height], cluster))
-        return (left + right) / 2, height, row
-
-    place(2 * n - 2)
-    x, heights, link_clusters = (np.array(part) for part in zip(*links, strict=True))
-    leaf_sizes, leaf_rows = np.array(leaves).T
-    cut = float(tree[n - count - 1 : n - count + 1, 2].mean())
-    return Dendrogram(x.astype(float), heights, link_clusters, leaf_sizes, leaf_rows, cut)
+    n, nodes = len(rows), to_tree(tree, rd=True)[1]
+    # Each link's "colour" is the number of its node.
+    drawn = dendrogram(tree, LEAVES, "lastp", no_plot=True, link_color_func=str)
+    links, leaves = [nodes[int(at)] for at in drawn["color_list"]], [nodes[at] for at in drawn["leaves"]]
+    return Dendrogram(
+        x=(np.array(drawn["icoord"]) - 5) / 10,  # SciPy puts leaf i at 5 + 10 i
+        heights=np.array(drawn["dcoord"]),
+        link_clusters=np.array(
+            [labels[rows[link.pre_order()[0]]] if link.id < 2 * n - count else -1 for link in links]
+        ),
+        leaf_sizes=np.array([leaf.count for leaf in leaves]),
+        leaf_rows=rows[[leaf.pre_order()[0] for leaf in leaves]],
+        cut=float(tree[n - count - 1 : n - count + 1, 2].mean()),
+    )

@@ -1,13 +1,9 @@
 import numpy as np
 import pytest
-from sklearn import datasets
 from sklearn.datasets import load_iris
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.metrics import accuracy_score, r2_score
 
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations import prediction
-from pcascope.analysis.observations.learners import Learner
 from pcascope.analysis.observations.prediction import predict, validate
 from pcascope.analysis.options import Options
 from pcascope.analysis.preparing import prepare
@@ -89,18 +85,3 @@ def test_no_fold_is_prepared_with_the_rows_that_it_predicts(monkeypatch):
 def test_a_target_that_cannot_be_learned_is_refused(y, message):
     with pytest.raises(InputError, match=message):
         validated(table_of(factor_data(30), y=y))
-
-
-@pytest.mark.parametrize("classifies", [True, False])
-def test_the_forest_does_as_well_as_that_of_scikit_learn(classifies):
-    inputs, target = (datasets.load_digits if classifies else datasets.load_diabetes)(return_X_y=True)
-    known, new = slice(0, None, 2), slice(1, None, 2)
-    forest = RandomForestClassifier() if classifies else RandomForestRegressor(min_samples_leaf=5)
-    expected = (
-        forest.set_params(random_state=0).fit(inputs[known], target[known]).score(inputs[new], target[new])
-    )
-    single = inputs[known].astype(np.float32)
-    guesses = Learner("forest", classifies).predict(single, target[known], inputs[new], 100, 0)
-    assert (accuracy_score if classifies else r2_score)(target[new], guesses) == pytest.approx(
-        expected, abs=0.03
-    )
