@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted
 from pcascope.analysis.pipeline.counting import with_number_kept
+from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.observations import VALIDATION
 from pcascope.analysis.pipeline.optional import Quick, Skipped, lasting
@@ -24,6 +25,7 @@ def main_notices(analysis: Analysis, *, quick: bool = False) -> Iterator[Notice]
             f"The table is large in both directions, so only its first {len(fit.eigenvalues)} components "
             f"were computed. They hold {fit.explained.sum():.1%} of the variance."
         )
+    yield from analysis.get(DESIGN).notices
     if not quick:
         yield from analysis.get(TIERS).notices
 

@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 from pcascope.analysis.notices import InputError, Notice
 from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.counting import with_number_kept
+from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.reading import NEW_TABLE
 from pcascope.analysis.pipeline.stage import Analysis, Pending, Stage, UnavailableError
 from pcascope.analysis.pipeline.testing import STANDARDISED_TEST, TEST
@@ -18,7 +19,7 @@ def _with_their_needs(*stages: Stage[Any]) -> set[Stage[Any]]:
     return set(stages).union(*(_with_their_needs(*stage.needs) for stage in stages))
 
 
-_EARLY = _with_their_needs(NEW_TABLE, TEST, STANDARDISED_TEST)
+_EARLY = _with_their_needs(NEW_TABLE, DESIGN, TEST, STANDARDISED_TEST)
 
 
 class Skipped(Pending):

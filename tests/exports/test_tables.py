@@ -148,7 +148,7 @@ def test_the_workbook_says_what_it_left_out(monkeypatch):
 def test_quick_runs_no_later_stage(name, measurements, analysed, content):
     analysis = analysed(measurements)
     content(Quick(analysis), name)
-    assert set(analysis.seconds) <= {"read", "prepare", "fit", "permutation", "standardised"}
+    assert set(analysis.seconds) <= {"read", "prepare", "fit", "design", "permutation", "standardised"}
 
 
 def test_scores_do_without_clusters_that_cannot_be_formed(measurements, analysed, read):

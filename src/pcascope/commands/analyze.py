@@ -14,9 +14,10 @@ from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import FILE_OPTIONS, Options
 from pcascope.analysis.parallel import one_blas_thread
 from pcascope.analysis.pipeline.fitting import FIT
-from pcascope.analysis.pipeline.local import LocalAnalysis
+from pcascope.analysis.pipeline.local import LocalAnalysis, no_watcher
 from pcascope.analysis.pipeline.optional import Quick
 from pcascope.analysis.pipeline.reading import NEW_TABLE
+from pcascope.exports.progress_bar import progress_bar
 from pcascope.exports.record import record
 from pcascope.exports.summary import printable, summary
 
@@ -32,7 +33,9 @@ def analyze_files(
     attached = [Path(getattr(options, name)) for name in FILE_OPTIONS if getattr(options, name)]
     succeeded = True
     for path, folder in zip(files, _folders(files), strict=True):
-        local = LocalAnalysis(path, options, limits)
+        local = LocalAnalysis(
+            path, options, limits, watcher=progress_bar if sys.stderr.isatty() else no_watcher
+        )
         analysis = Quick(local) if quick else local
         try:
             analysis.get(FIT)

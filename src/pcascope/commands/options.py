@@ -11,7 +11,7 @@ from pcascope.exports.flags import SETTINGS, flag
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-_WORDS = {int: "N", float: "NUMBER", str: "TEXT"}
+_WORDS = {bool: "true|false", int: "N", float: "NUMBER", str: "TEXT"}
 
 
 def with_analysis_options(command: Command) -> Command:

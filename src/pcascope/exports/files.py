@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 import pyarrow as pa
 
@@ -17,6 +18,8 @@ from pcascope.exports.script import script
 from pcascope.exports.spreadsheets import as_csv, as_workbook
 
 _CSV = "text/csv"
+# What the rows of a table stand for.
+RowKind = Literal["observations", "new rows", "variables", "other"]
 
 
 def _always(analysis: Analysis) -> bool:
@@ -32,15 +35,17 @@ class Download:
     content: Callable[[Analysis], Iterable[bytes]]
     applies: Callable[[Analysis], bool] = _always
     table: Callable[[Analysis], pa.Table] | None = None
+    rows: RowKind = "other"
 
 
 def _csv(
     title: str,
     about: str,
     table: Callable[[Analysis], pa.Table],
+    rows: RowKind = "other",
     applies: Callable[[Analysis], bool] = _always,
 ) -> Download:
-    return Download(title, about, _CSV, lambda analysis: as_csv(table(analysis)), applies, table)
+    return Download(title, about, _CSV, lambda analysis: as_csv(table(analysis)), applies, table, rows)
 
 
 def _projects(analysis: Analysis) -> bool:
@@ -83,25 +88,36 @@ DOWNLOADS = {
         _workbook,
     ),
     "scores.csv": _csv(
-        "Scores", "Each row's coordinates, metadata, cluster and outlier flag.", tables.scores
+        "Scores", "Each row's coordinates, metadata, cluster and outlier flag.", tables.scores, "observations"
     ),
     "loadings.csv": _csv(
-        "Loadings", "Each variable's correlations with the components, and its significance.", tables.loadings
+        "Loadings",
+        "Each variable's correlations with the components, and its significance.",
+        tables.loadings,
+        "variables",
     ),
     "drivers.csv": _csv(
         "Drivers",
         "The variables that reach the cut-off on each kept component, strongest first.",
         drivers,
-        _is_thorough,
+        applies=_is_thorough,
     ),
-    "weights.csv": _csv("Weights", "The eigenvectors: what each component is made of.", tables.weights),
+    "weights.csv": _csv(
+        "Weights", "The eigenvectors: what each component is made of.", tables.weights, "variables"
+    ),
     "variance.csv": _csv("Variance", "Each component's eigenvalue, share and p-value.", tables.variance),
-    "projected.csv": _csv("Projected rows", "The second table's coordinates.", tables.projected, _projects),
+    "projected.csv": _csv(
+        "Projected rows", "The second table's coordinates.", tables.projected, "new rows", _projects
+    ),
     "predictions.csv": _csv(
-        "Predictions", "The target, predicted for the second table.", tables.predictions, _predicts
+        "Predictions",
+        "The target, predicted for the second table.",
+        tables.predictions,
+        "new rows",
+        _predicts,
     ),
     "prepared.csv": _csv(
-        "Prepared matrix", "The values analysed: filled, centred and scaled.", tables.prepared
+        "Prepared matrix", "The values analysed: filled, centred and scaled.", tables.prepared, "observations"
     ),
     "reproduce.py": Download(
         "Python script",

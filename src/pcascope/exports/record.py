@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from pcascope.analysis.options.inference import Rule
 from pcascope.analysis.pipeline.counting import count_by
+from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.notices import all_notices, has_target, standardised_count
 from pcascope.analysis.pipeline.observations import VALIDATION
@@ -30,6 +31,7 @@ def record(analysis: Analysis, seconds: Mapping[str, float]) -> dict[str, Any]:
         "explained": _numbers(fit.explained),
         "p_values": _numbers(analysis.get(TEST).p_values),
         "counts": {name: count(analysis, name) for name in COUNTS},
+        "design": design(analysis),
         "indices": indices(analysis),
         "prediction": prediction(analysis),
         "notices": [notice.text for notice in all_notices(analysis)],
@@ -47,6 +49,11 @@ def count(analysis: Analysis, name: str) -> int | None:
         return count_by(analysis, cast(Rule, name)).now(analysis.options)
     except Skipped:
         return None
+
+
+def design(analysis: Analysis) -> dict[str, str | None]:
+    found = analysis.get(DESIGN)
+    return {"rows": found.rows, "subject": found.subject, "time": found.time}
 
 
 def indices(analysis: Analysis) -> dict[str, float | None]:

@@ -21,6 +21,11 @@ _PREDICTION = (
 )
 
 
+def verdict(analysis: Analysis) -> str:
+    options, tiers = analysis.options, if_possible(analysis, TIERS)
+    return sentences(analysis.get(FIT), analysis.get(TEST), tiers, options.alpha, options.variance)
+
+
 def summary(analysis: Analysis) -> str:
     options, fit, test = analysis.options, analysis.get(FIT), analysis.get(TEST)
     rows, variables = analysis.get(PREPARATION).prepared.matrix.shape
@@ -29,7 +34,7 @@ def summary(analysis: Analysis) -> str:
     shown = min(passed + 2, _MOST_COMPONENTS, len(fit.eigenvalues))
     lines = [
         f"{analysis.name}: {counted(rows, 'observation')} × {counted(variables, 'variable')}",
-        sentences(fit, test, tiers, options.alpha, options.variance),
+        verdict(analysis),
         "",
         f"{'':6}{'eigenvalue':>12}{'variance':>10}{'cumulative':>12}{'p':>9}",
         *(

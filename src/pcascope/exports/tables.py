@@ -26,19 +26,31 @@ from pcascope.analysis.variables.components import Components
 Columns = dict[str, Any]  # each holds cells as Arrow can take them
 
 
-def scores(analysis: Analysis) -> pa.Table:
-    table, prepared = analysis.get(TABLE), analysis.get(PREPARATION).prepared
+def by_row(analysis: Analysis, results: Columns) -> pa.Table:
+    """Results for the observations, after their labels and metadata."""
+    table, rows = analysis.get(TABLE), analysis.get(PREPARATION).prepared.rows
     described = with_role(resolve_roles(table, analysis.options), "metadata", "target", "category")
-    clusters = if_possible(analysis, CLUSTERS)
+    metadata = {name: _cells(table, name, rows) for name in described}
+    return _table(_labels(table, analysis.options, rows), metadata, results=results)
+
+
+def by_new_row(analysis: Analysis, new: Table, results: Columns) -> pa.Table:
+    """The same for a second table. Its metadata and categories tell rows of one name apart."""
+    table = analysis.get(TABLE)
+    rows, label = np.arange(len(new.cells)), label_column(table, analysis.options)
+    described = with_role(resolve_roles(table, analysis.options), "metadata", "category")
     return _table(
-        _labels(table, analysis.options, prepared.rows),
-        {name: _cells(table, name, prepared.rows) for name in described},
-        results={
-            **({"cluster": clusters.labels + 1} if clusters else {}),
-            **_flags(if_possible(analysis, OUTLIERS), analysis.options.alpha),
-            **score_columns(exported_components(analysis), prepared.matrix),
-        },
+        _labels(new, Recipe(label=label if label in new.positions else None), rows),
+        {name: _cells(new, name, rows) for name in described if name in new.positions},
+        results=results,
     )
+
+
+def scores(analysis: Analysis) -> pa.Table:
+    clusters = if_possible(analysis, CLUSTERS)
+    results: Columns = {"cluster": clusters.labels + 1} if clusters else {}
+    results |= _flags(if_possible(analysis, OUTLIERS), analysis.options.alpha)
+    return by_row(analysis, results | score_columns(analysis, analysis.get(PREPARATION).prepared.matrix))
 
 
 def loadings(analysis: Analysis) -> pa.Table:
@@ -85,12 +97,12 @@ def projected(analysis: Analysis) -> pa.Table:
     projection = if_possible(analysis, PROJECTION)
     matrix = (projection or analysis.get(PREPARATION).model.apply(analysis.get(NEW_TABLE))).matrix
     flags = _flags(projection.outliers if projection else None, analysis.options.alpha)
-    return _table(*_new_rows(analysis), results=flags | score_columns(exported_components(analysis), matrix))
+    return by_new_row(analysis, analysis.get(NEW_TABLE), flags | score_columns(analysis, matrix))
 
 
 def predictions(analysis: Analysis) -> pa.Table:
     predicted = with_number_kept(analysis).get(PREDICTIONS)
-    return _table(*_new_rows(analysis), results={predicted.target: predicted.cells()})
+    return by_new_row(analysis, analysis.get(NEW_TABLE), {predicted.target: predicted.cells()})
 
 
 def prepared(analysis: Analysis) -> pa.Table:
@@ -125,17 +137,6 @@ def _labels(table: Table, recipe: Recipe, rows: Indices) -> Columns:
     return {name: row_labels(table, recipe, rows)}
 
 
-def _new_rows(analysis: Analysis) -> tuple[Columns, Columns]:
-    """Their names, and the metadata and categories that tell rows of one name apart."""
-    new, table = analysis.get(NEW_TABLE), analysis.get(TABLE)
-    rows, label = np.arange(len(new.cells)), label_column(table, analysis.options)
-    described = with_role(resolve_roles(table, analysis.options), "metadata", "category")
-    return (
-        _labels(new, Recipe(label=label if label in new.positions else None), rows),
-        {name: _cells(new, name, rows) for name in described if name in new.positions},
-    )
-
-
 def _cells(table: Table, name: str, rows: Indices) -> object:
     return table.strings(name, rows) if name in table.levels else table.column(name)[rows]
 
@@ -154,9 +155,9 @@ def _variables(analysis: Analysis) -> Columns:
     return {"variable": analysis.get(PREPARATION).prepared.variables}
 
 
-def score_columns(components: Components, matrix: Matrix) -> Columns:
+def score_columns(analysis: Analysis, matrix: Matrix) -> Columns:
     """Of prepared rows, old or new."""
-    return _by_component(components, lambda each, count: each.scores(matrix, count))
+    return _by_component(exported_components(analysis), lambda each, count: each.scores(matrix, count))
 
 
 def exported_components(analysis: Analysis) -> Components:
