@@ -157,7 +157,16 @@ def long_job(base: str, rows: int, columns: int) -> Iterator[None]:
 @contextmanager
 def server() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as data:
-        command = [sys.executable, "-c", "import cli; cli.main()", "serve", "--port", "0", "--data-dir", data]
+        command = [
+            sys.executable,
+            "-c",
+            "from pcascope.cli import main; main()",
+            "serve",
+            "--port",
+            "0",
+            "--data-dir",
+            data,
+        ]
         plain = {name: value for name, value in os.environ.items() if not name.startswith("PCASCOPE_")}
         checkout = Path(__file__).parent.parent
         with subprocess.Popen(command, cwd=checkout, env=plain, stdout=subprocess.PIPE, text=True) as process:

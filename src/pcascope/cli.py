@@ -79,8 +79,8 @@ def analyze(
 ) -> None:
     """Analyse tables, with the same code and defaults as the page."""
     limits = _settings().limits
+    from pcascope.analysis.options.checking import checked_options
     from pcascope.commands.analyze import analyze_files
-    from pcascope.service.links import checked_options
 
     options = checked_options({name: value for name, value in values.items() if value is not None}, limits)
     if not analyze_files(files, options, limits, as_json=json, out=out, quick=quick):

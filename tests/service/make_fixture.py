@@ -12,9 +12,9 @@ from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.testing import TEST
 from pcascope.service import saved
 from pcascope.service.core import Service
+from pcascope.service.formats import FORMAT
 from pcascope.service.saved import take_in
 from pcascope.service.settings import Settings
-from pcascope.service.store import FORMAT
 from tests.service.helpers import numbers
 
 

@@ -30,6 +30,15 @@ def test_a_job_delivers_the_fit_and_the_view_recomputes_nothing(service, table):
         tab(service, table, stopped=True, scale="none").get(FIT)
 
 
+def test_a_new_label_runs_no_test_again(service):
+    lines = csv().splitlines()
+    named = [b"code,name," + lines[0], *(b"c%d,n%d,%s" % (n, n, line) for n, line in enumerate(lines[1:]))]
+    table = take_in(service.store, "named.csv", io.BytesIO(b"\n".join(named)))[0]
+    first = result(tab(service, table, label="code"), TEST)
+    assert result(tab(service, table, label="name"), TEST) is first
+    assert result(tab(service, table, label="name", seed=1), TEST) is not first
+
+
 def test_identical_requests_share_one_job(make_service, table, events, tmp_path):
     tabs = [tab(make_service(), table, visitor) for visitor in "abc"]
     until(lambda: all(pending(each, gated).fraction == 0.5 for each in tabs))
@@ -96,6 +105,26 @@ def test_long_jobs_hold_up_no_small_table(service, table, events, monkeypatch):
     until(lambda: all(pending(each, gated) for each in waiting) and len(events()) == 8)
     assert result(tab(service, table), FIT).eigenvalues == pytest.approx(eigenvalues())
     assert len(events()) == 8
+
+
+def test_jobs_that_only_wait_leave_their_places_to_others(service, events, tmp_path, monkeypatch):
+    monkeypatch.setattr(queue, "_YOUNG_SECONDS", 0.1)
+    monkeypatch.setattr(watched, "LANES", queue.LANES[-1:])  # two places
+    tables = [take_in(service.store, "a.csv", io.BytesIO(csv()))[0] for _ in range(3)]
+    first, second, newcomer = (tab(service, table, seed=seed) for seed, table in enumerate(tables))
+    until(lambda: pending(first, gated) and events())
+    until(lambda: pending(first, after_gated).doing == "Doing gated")
+    until(lambda: pending(second, gated) and "start 1" in events())
+    assert result(newcomer, FIT).eigenvalues == pytest.approx(eigenvalues()), "both places are taken"
+    (tmp_path / "gate").touch()
+    assert result(first, after_gated) == 100
+
+
+def test_a_worker_with_other_libraries_takes_the_jobs(make_service, table, monkeypatch):
+    page = make_service(embedded_jobs=False)
+    monkeypatch.setattr("pcascope.service.core.version", lambda name: "another")
+    make_service().start()
+    assert result(tab(page, table), FIT).eigenvalues == pytest.approx(eigenvalues())
 
 
 def test_a_refusal_is_cached_with_its_remedies(service, table, events):
@@ -169,8 +198,7 @@ def test_the_permutation_test_shows_partial_results_and_resumes(service, table, 
 
 def test_an_upload_is_fitted_before_anyone_asks(service):
     table = service.add_table("table.csv", io.BytesIO(csv(1)))
-    job = tab(service, table).job(FIT)
-    until(job.result.exists)
+    until(lambda: any(service.settings.data_dir.glob("cache/*/first_fit.*.result")))
     assert tab(service, table, stopped=True).get(FIT).eigenvalues == pytest.approx(eigenvalues(1))
 
 

@@ -32,8 +32,8 @@ def test_a_link_holds_the_options(service, table, chosen):
 
 def test_a_link_holds_only_what_differs_from_the_defaults(service, table):
     assert service.link(table, Options(alpha=0.05)) == f"t/{table}"
-    query = service.to_query(table, Options(exclude=("a", "b"), flip_x=True, seed=3))
-    assert query == {"exclude": ["a", "b"], "flip_x": ["true"], "seed": ["3"]}
+    query = service.to_query(table, Options(exclude=("a", "b"), log_scree=True, seed=3))
+    assert query == {"exclude": ["a", "b"], "log_scree": ["true"], "seed": ["3"]}
 
 
 def test_empty_values_and_unknown_keys_mean_nothing(service, table):

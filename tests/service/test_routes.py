@@ -1,8 +1,6 @@
 import io
 import json
-import os
 import re
-import time
 from contextlib import suppress
 from urllib.parse import urlsplit
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -125,17 +123,35 @@ def test_uploads_stay_unless_the_host_sets_an_expiry(make_service, service, tabl
         service.record(table)
 
 
-def test_only_stale_drafts_are_swept(service):
-    with service.store.draft() as stale, service.store.draft() as slow:
-        (slow.path / "data").touch()
-        for draft in (stale, slow):
-            os.utime(draft.path, (0, time.time() - 7200))
-        service.store.sweep()
-        assert (stale.path.exists(), slow.path.exists()) == (False, True)
+def test_a_killed_upload_leaves_no_copy_and_takes_no_room(make_service):
+    store = make_service(quota_mb=1).store
+    killed = store.root / "incoming" / "killed"
+    killed.mkdir()
+    (killed / "data").write_bytes(bytes(900_000))
+    with store.draft() as slow:
+        take_in(store, "a.csv", io.BytesIO(bytes(900_000)))
+        store.sweep()
+        assert (killed.exists(), slow.path.exists()) == (False, True)
+
+
+def test_a_table_takes_only_so_many_attachments(make_site, monkeypatch):
+    monkeypatch.setattr("pcascope.service.store.MOST_ATTACHMENTS", 2)
+    client = make_site().test_client()
+    url = upload(client)
+    answers = [client.post(f"{url}/attachments", data=SHEET) for _ in range(3)]
+    assert [answer.status_code for answer in answers] == [200, 200, 413]
+    assert "at most 2 attached files" in answers[-1].json["error"]
+
+
+def test_a_link_with_a_trailing_slash_leads_to_the_same_settings(make_site):
+    client = make_site(url_prefix="/pca/").test_client()
+    path = urlsplit(client.post("/pca/upload", data=csv()).json["url"]).path
+    assert client.get(f"{path}/?exclude=%C2%B5&seed=3").location == f"{path}?exclude=%C2%B5&seed=3"
+    assert client.get(f"{path}/", follow_redirects=True).status_code == 200
 
 
 def test_data_of_a_newer_format_is_left_alone(make_service, service):
-    (service.settings.data_dir / "format").write_text("2\n")
+    (service.settings.data_dir / "format").write_text("3\n")
     with pytest.raises(InputError, match="newer PCAscope"):
         make_service()
 
@@ -195,7 +211,7 @@ def saved_file(members, **manifest):
     ("content", "message"),
     [
         (saved_file({"data": csv()})[:-30], "damaged"),
-        (saved_file({"data": csv()}, format=2), "newer"),
+        (saved_file({"data": csv()}, format=3), "newer"),
         (saved_file({}), "damaged"),
         (saved_file({"data": csv(), "../outside": b"x"}), "damaged"),
         (saved_file({"data": csv()}, options={"samples": "../record"}), "does not have"),

@@ -55,5 +55,5 @@ def test_a_bad_address_is_refused_without_showing_the_password(given):
 
 
 def test_settings_load_no_numerical_library():
-    code = "import sys, service.settings; sys.exit('numpy' in sys.modules)"
+    code = "import sys, pcascope.service.settings; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0

@@ -5,11 +5,10 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from pcascope.service.store import FORMAT
 from tests.service.make_fixture import findings
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+@pytest.mark.parametrize("number", [1])
 def test_old_links_and_saved_analyses_give_the_same_numbers(number, make_service, tmp_path):
     fixture = Path(__file__).with_name(f"format_{number}")
     expected = json.loads((fixture / "expected.json").read_text())

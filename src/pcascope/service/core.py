@@ -7,8 +7,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict
-from functools import partial
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO
@@ -16,16 +15,17 @@ from typing import IO
 from pcascope.analysis.allocator import return_freed_memory
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
-from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.parallel import one_blas_thread
 from pcascope.analysis.pipeline.registry import all_stages
 from pcascope.analysis.pipeline.stage import Analysis, Pending
-from pcascope.service import links, owners, saved
+from pcascope.service import clients, links, owners, saved
 from pcascope.service.files import digest
+from pcascope.service.formats import defaults_of
 from pcascope.service.jobs.cache import Cache
 from pcascope.service.jobs.queue import Message, Queue
 from pcascope.service.jobs.running import Abandoned, RunningAnalysis
 from pcascope.service.jobs.stored import JobResources
-from pcascope.service.jobs.watched import UPLOADER, WatchedAnalysis, sign_of_life
+from pcascope.service.jobs.watched import FIRST_FIT, UPLOADER, WatchedAnalysis, sign_of_life
 from pcascope.service.settings import Settings
 from pcascope.service.store import Record, Store, UnknownTable
 
@@ -40,11 +40,14 @@ _SWEEP_SECONDS = 60
 class Service:
     def __init__(self, settings: Settings) -> None:
         return_freed_memory()
+        one_blas_thread()
         self.settings = settings
         self.store = Store(settings)
-        self._stages = all_stages()
-        code = _version(settings)
-        self._resources = JobResources(settings, code, Cache(settings), Queue(settings, code, self._run))
+        self._stages = {**all_stages(), FIRST_FIT.name: FIRST_FIT}
+        release = _release(settings)
+        libraries = [version(name) for name in ("numpy", "scipy", "scikit-learn", "pandas")]
+        queue = Queue(settings, release, self._run)
+        self._resources = JobResources(settings, digest([release, libraries]), Cache(settings), queue)
         self._started_in: int | None = None
         self._starting = threading.Lock()
         self._closed = threading.Event()
@@ -66,7 +69,9 @@ class Service:
         """Its `get` gives a job `wait` seconds before it raises Pending. A download may wait for ever."""
         self.start()
         folder = self.store.find(table_id)
-        return WatchedAnalysis(self._resources, folder, options, visitor, stopped, wait, awaited)
+        return WatchedAnalysis(
+            self._resources, folder, options, visitor, stopped, wait, awaited, clients.departure()
+        )
 
     def add_table(self, name: str, stream: IO[bytes]) -> str:
         """Store a table, as the current request's browser's if there is one, and start on it."""
@@ -76,7 +81,7 @@ class Service:
         """Like add_table, but also gives the options, which a saved analysis brings along."""
         table_id, options = saved.take_in(self.store, name, stream, announced, owners.enrol(self.settings))
         with suppress(Pending, InputError):
-            self.analysis(table_id, options, visitor=UPLOADER, wait=0).get(FIT)
+            self.analysis(table_id, options, visitor=UPLOADER, wait=0).get(FIRST_FIT)
         return table_id, options
 
     def owns(self, table_id: str) -> bool:
@@ -88,15 +93,19 @@ class Service:
         owner = owners.current()
         return self.store.owned_by(owner) if owner else []
 
+    def defaults(self, table_id: str) -> Options:
+        """What an address of this table means where it names nothing: the defaults when it was uploaded."""
+        return defaults_of(self.store.find(table_id).format)
+
     def parse_query(self, table_id: str, query: Mapping[str, list[str]]) -> Options:
-        return links.parse_query(query, self.settings.limits, self.store.find(table_id).stored_list)
+        return links.parse_query(self.store, self.store.find(table_id), query)
 
     def to_query(self, table_id: str, options: Options) -> links.Query:
-        return links.to_query(options, partial(self.store.keep_list, self.store.find(table_id)))
+        return links.to_query(self.store, self.store.find(table_id), options)
 
     def link(self, table_id: str, options: Options) -> str:
         """The address of an analysis, from below the path prefix."""
-        return links.link(table_id, self.to_query(table_id, options))
+        return links.link(self.store, table_id, options)
 
     def share_base(self) -> str | None:
         """The public URL, with its prefix and a final slash, if the host has set one."""
@@ -115,11 +124,14 @@ class Service:
 
     def close(self) -> None:
         self._closed.set()
+        self._resources.cache.release_removed(lambda _: False)
 
     def _run(self, message: Message) -> None:
         folder, stage = self.store.folder(message["folder"]), self._stages[message["stage"]]
+        # A worker may have other versions of the libraries. The page looks for the result under its own.
+        resources = replace(self._resources, version=message["version"])
         try:
-            analysis = RunningAnalysis(self._resources, folder, Options.model_validate(message["options"]))
+            analysis = RunningAnalysis(resources, folder, Options.model_validate(message["options"]))
             (analysis.help if message.get("help") else analysis.run)(stage)
         except Abandoned:
             pass
@@ -129,12 +141,15 @@ class Service:
         if not folder.exists():
             self.store.clear_away(folder.path.name)
 
+    def _is_stored(self, name: str) -> bool:
+        return self.store.folder(name).exists()
+
     def _keep_house(self) -> None:
         next_sweep = 0.0
         while not self._closed.is_set():
             try:
-                self._resources.cache.release_removed()
-                if time.monotonic() > next_sweep:
+                released = self._resources.cache.release_removed(self._is_stored)
+                if released or time.monotonic() > next_sweep:
                     next_sweep = time.monotonic() + _SWEEP_SECONDS
                     self.store.sweep()
                     self._resources.cache.trim()
@@ -145,10 +160,9 @@ class Service:
             self._closed.wait(_BEAT_SECONDS)
 
 
-def _version(settings: Settings) -> str:
-    """Everything but the table and the options that a result depends on."""
+def _release(settings: Settings) -> str:
+    """The code and the limits, which a server and its workers must share."""
     code, root = hashlib.sha256(), Path(__file__).parent.parent
     for path in sorted([*(root / "analysis").rglob("*.py"), *(root / "service").rglob("*.py")]):
         code.update(path.read_bytes())
-    libraries = [version(name) for name in ("numpy", "scipy", "scikit-learn", "pandas")]
-    return digest([code.hexdigest(), libraries, asdict(settings.limits)])
+    return digest([code.hexdigest(), asdict(settings.limits)])

@@ -1,15 +1,15 @@
 """Options as the query of an address, and back."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import get_args, get_origin
 from urllib.parse import urlencode
 
-from pydantic import ValidationError
-
-from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
+from pcascope.analysis.options.checking import checked_options as checked_options
+from pcascope.service.formats import MIRRORS, differences, options_in_format
+from pcascope.service.store import Store, TableFolder
 
 Query = dict[str, list[str]]
 
@@ -19,41 +19,29 @@ _LONGEST_QUERY = 3000
 _LONGEST_VALUE = 10_000
 
 
-def link(table_id: str, query: Query) -> str:
+def link(store: Store, table_id: str, options: Options) -> str:
+    """The address of an analysis, from below the path prefix."""
+    query = to_query(store, store.find(table_id), options)
     return f"t/{table_id}?{urlencode(query, doseq=True)}".removesuffix("?")
 
 
-def parse_query(query: Mapping[str, list[str]], limits: Limits, fetch: Callable[[str], list[str]]) -> Options:
-    """Unknown keys are ignored. `fetch` resolves the reference to a stored list."""
-    values = {
-        name: _value(name, fetch(texts[0].removeprefix(STORED)) if _is_reference(texts) else texts)
-        for name, texts in query.items()
-        if name in Options.model_fields and texts
-    }
-    return checked_options(values, limits)
+def parse_query(store: Store, folder: TableFolder, query: Mapping[str, list[str]]) -> Options:
+    """Unknown keys are ignored."""
+    values: dict[str, object] = {}
+    for name, texts in query.items():
+        if texts and name in MIRRORS:
+            values[name] = texts[-1]
+        elif texts and name in Options.model_fields:
+            whole = folder.stored_list(texts[0].removeprefix(STORED)) if _is_reference(texts) else texts
+            values[name] = _value(name, whole)
+    return options_in_format(folder.format, values, store.settings.limits)
 
 
-def checked_options(values: Mapping[str, object], limits: Limits) -> Options:
-    """Options from values that anyone may have written."""
-    try:
-        options = Options.model_validate(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        name = first["loc"][0] if first["loc"] else "a setting"
-        reason = first["msg"].replace("Input should", "it should")
-        raise InputError(f"“{str(first['input'])[:60]}” is not a valid value for {name}: {reason}.") from None
-    if options.permutations > limits.max_permutations:
-        raise InputError(
-            f"{options.permutations:,} permutations are more than this server's limit of "
-            f"{limits.max_permutations:,} (PCASCOPE_MAX_PERMUTATIONS)."
-        )
-    return options
-
-
-def to_query(options: Options, keep: Callable[[Sequence[str]], str]) -> Query:
-    """The values that differ from the defaults. `keep` stores a list and gives its reference."""
+def to_query(store: Store, folder: TableFolder, options: Options) -> Query:
+    """The values that differ from the table's defaults. Lists too long for an address are stored."""
+    keep = partial(store.keep_list, folder)
     query: Query = {}
-    for name, value in options.model_dump(exclude_defaults=True).items():
+    for name, value in differences(options, folder.format).items():
         texts = [_text(item) for item in (value if isinstance(value, tuple) else [value])] or [""]
         query[name] = [STORED + keep(texts)] if _is_reference(texts) else texts
     for name in sorted(query, key=lambda name: -len(urlencode({name: query[name]}, doseq=True))):

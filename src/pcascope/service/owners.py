@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from flask import Response, after_this_request, has_request_context, request
 
+from pcascope.service import clients
 from pcascope.service.files import digest
 from pcascope.service.settings import Settings
 
@@ -29,7 +30,7 @@ def enrol(settings: Settings) -> str | None:
 
 
 def with_cookie(response: Response, settings: Settings, name: str, value: str, life: timedelta) -> Response:
-    secure = request.is_secure or (settings.public_url or "").startswith(f"https://{request.host}/")
+    secure = request.is_secure or (settings.public_url or "").startswith(f"https://{clients.host()}/")
     response.set_cookie(
         name, value, life, path=settings.url_prefix, secure=secure, httponly=True, samesite="Lax"
     )

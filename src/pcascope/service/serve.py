@@ -1,38 +1,26 @@
-"""Run the server under gunicorn, or a worker that only takes jobs."""
+"""Run the server, or a worker that only takes jobs."""
 
 import logging
 import os
 import signal
 import socket
+import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import Any
 
+import waitress
 from flask import Flask
-from gunicorn.app.base import BaseApplication
 
 from pcascope.analysis.notices import InputError
 from pcascope.service import links, saved
 from pcascope.service.core import Service
+from pcascope.service.files import MEGABYTE
 from pcascope.service.settings import Settings
 from pcascope.service.store import Store
 from pcascope.service.web.guards import NOT_DECLARED, is_remote
 
 _THREADS = 32  # most of them wait: for a slow upload, or briefly for a job
-
-
-class _Gunicorn(BaseApplication):  # type: ignore[misc]
-    """Unlike gunicorn's command, this neither reads nor imports anything from the current folder."""
-
-    def __init__(self, make_app: Callable[[], Flask], configuration: dict[str, object]) -> None:
-        self.load, self._configuration = make_app, configuration
-        super().__init__()
-
-    def load_config(self) -> None:
-        for name, value in self._configuration.items():
-            self.cfg.set(name, value)
 
 
 def serve(
@@ -48,44 +36,53 @@ def serve(
 
     Raises InputError where the server may not or cannot listen, or cannot store the file.
     """
-    listener = _listen(settings, host, port)
+    listener = listen(settings, host, port)
     store = Store(settings)
     address, port = listener.getsockname()[:2]
     name = {"0.0.0.0": "localhost", "::": "localhost"}.get(address, f"[{host}]" if ":" in host else host)
     url = settings.public_url or f"http://{name}:{port}{settings.url_prefix}"
     if file:
-        url += _preload(store, file)
+        url += link_to_file(store, file)
+    app = make_app()
 
-    def start_jobs(worker: Any) -> None:
-        worker.wsgi.extensions["pcascope"].start()
+    # Windows cannot fork, and on macOS it is unsafe once the numerical libraries are loaded.
+    if sys.platform == "linux":
+        from pcascope.service.forking import serve_in_processes
 
-    configuration = {
-        "bind": f"fd://{listener.detach()}",
-        "workers": settings.web_workers,
-        "threads": _THREADS,
-        "preload_app": True,
-        "timeout": 120,  # a parser may hold the interpreter for long
-        "graceful_timeout": 3,  # jobs resume, so little is worth waiting for
-        "control_socket_disable": True,
-        "loglevel": "warning",
-        "when_ready": lambda _: on_ready(url),
-        "post_worker_init": start_jobs,
-    }
-    _Gunicorn(make_app, configuration).run()
+        serve_in_processes(app, listener, settings.web_workers, _THREADS, lambda: on_ready(url))
+    else:
+        _end_on_signals()
+        on_ready(url)
+        serve_in_threads(app, listener, settings)
+
+
+def serve_in_threads(app: Flask, listener: socket.socket, settings: Settings) -> None:
+    app.extensions["pcascope"].start()
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
+    waitress.serve(
+        app,
+        sockets=[listener],
+        threads=_THREADS,
+        connection_limit=400,  # a browser keeps six open; Windows's select() takes 512
+        # Waitress takes in a whole body first. A little past the limit, the store gives the better refusal.
+        max_request_body_size=2 * settings.max_upload_mb * MEGABYTE + app.config["MAX_CONTENT_LENGTH"],
+        recv_bytes=MEGABYTE // 4,
+        channel_request_lookahead=1,  # or it would not notice that a client has gone
+        clear_untrusted_proxy_headers=False,  # PCASCOPE_TRUSTED_PROXIES decides
+        _quiet=True,
+    )
 
 
 def work(settings: Settings) -> None:
     """Take jobs until interrupted. A job that is under way resumes elsewhere."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    for number in (signal.SIGINT, signal.SIGTERM):
-        # There is nothing to tidy, and an orderly exit would wait for the threads of a running job.
-        signal.signal(number, lambda *_: os._exit(0))
+    _end_on_signals()
     Service(settings.model_copy(update={"embedded_jobs": True})).start()
     while True:
         time.sleep(0.2)
 
 
-def _listen(settings: Settings, host: str, port: int) -> socket.socket:
+def listen(settings: Settings, host: str, port: int) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         if is_remote(str(address[0])) and not settings.may_be_reached_remotely:
@@ -95,7 +92,13 @@ def _listen(settings: Settings, host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
 
 
-def _preload(store: Store, file: Path) -> str:
+def link_to_file(store: Store, file: Path) -> str:
+    """Store a table or a saved analysis, and give its address from below the path prefix."""
     with file.open("rb") as stream:
-        table_id, options = saved.take_in(store, file.name, stream, file.stat().st_size)
-    return links.link(table_id, links.to_query(options, partial(store.keep_list, store.find(table_id))))
+        return links.link(store, *saved.take_in(store, file.name, stream, file.stat().st_size))
+
+
+def _end_on_signals() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # There is nothing to tidy, and an orderly exit would wait for the threads of a running job.
+        signal.signal(number, lambda *_: os._exit(0))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import fields
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Self
 from urllib.parse import urlsplit
@@ -11,8 +12,6 @@ from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validat
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from pcascope.analysis.limits import Limits
-
-MEGABYTE = 1_000_000
 
 
 class Settings(BaseSettings):
@@ -60,6 +59,21 @@ class Settings(BaseSettings):
     @classmethod
     def _split(cls, hosts: object) -> object:
         return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+    @field_validator("redis_url")
+    @classmethod
+    def _understood_by_redis(cls, url: SecretStr | None) -> SecretStr | None:
+        if url is None:
+            return None
+        if not find_spec("redis"):
+            raise ValueError("Redis's client is not installed. Add it with `pip install redis`")
+        from redis.connection import parse_url
+
+        try:
+            parse_url(url.get_secret_value())
+        except ValueError:  # whose text may quote the password
+            raise ValueError("It should have the form redis://host:6379") from None
+        return url
 
     @model_validator(mode="after")
     def _agree_on_prefix(self) -> Self:

@@ -5,7 +5,6 @@ import json
 import re
 import secrets
 import shutil
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -20,14 +19,25 @@ from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
 from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.table import Guesses, Source
-from pcascope.service.files import digest, files_under, replacing, sync_folder, write_durably
-from pcascope.service.settings import MEGABYTE, Settings
+from pcascope.service.archive import TooLargeError, check_upload_limit
+from pcascope.service.files import (
+    MEGABYTE,
+    REFERENCE,
+    digest,
+    discard,
+    files_under,
+    lock,
+    patiently,
+    replacing,
+    sync_folder,
+    write_durably,
+)
+from pcascope.service.formats import FORMAT, differences
+from pcascope.service.settings import Settings
 
-FORMAT = 1
 TABLE_ID = "[0-9a-f]{32}"
-REFERENCE = "[0-9a-f]{24}"
 DISK_FULL = "The server's disk is full. Nothing stored is lost; try again once its host has made room."
-_LEFTOVER_SECONDS = 3600
+MOST_ATTACHMENTS = 200
 
 
 class UnknownTable(Exception):  # noqa: N818 - reads as what the page says
@@ -41,16 +51,13 @@ class UnknownTable(Exception):  # noqa: N818 - reads as what the page says
         self.status = 410 if fate else 404
 
 
-class TooLargeError(InputError):
-    """Past the upload limit or the quota."""
-
-
 class Record(BaseModel, frozen=True):
     id: str
     name: str
     size: int
     created: AwareDatetime
     owner: str | None  # a digest of the uploader's cookie
+    format: int = 1  # whose defaults its links leave out; the first format did not say
     expires: AwareDatetime | None = None  # follows the server's setting, and is not stored
 
 
@@ -64,6 +71,10 @@ class TableFolder:
     def record(self) -> Record:
         return Record.model_validate_json((self.path / "record.json").read_bytes())
 
+    @property
+    def format(self) -> int:
+        return self.record.format
+
     def exists(self) -> bool:
         return (self.path / "record.json").exists()
 
@@ -76,7 +87,7 @@ class TableFolder:
     def attach(self, reference: str, name: str, upload: Path) -> None:
         path = self.path / "attachments" / reference
         path.parent.mkdir(exist_ok=True)
-        upload.replace(path)
+        patiently(lambda: upload.replace(path))
         write_durably(path.with_suffix(".json"), json.dumps({"name": plain_name(name)}))
 
     def guesses(self, options: Options, reference: str | None) -> Guesses | None:
@@ -92,7 +103,8 @@ class TableFolder:
 
     def _guesses_path(self, options: Options, reference: str | None) -> Path:
         # Without the defaults, so that an option added later leaves the name as it is.
-        reading = options.model_dump(include=set(ReadOptions.model_fields), exclude_defaults=True)
+        changed = differences(options, self.format)
+        reading = {name: value for name, value in changed.items() if name in ReadOptions.model_fields}
         return self.path / "guesses" / f"{digest([reference, reading])}.json"
 
     def _referred(self, kind: str, reference: str, what: str) -> Path:
@@ -100,6 +112,14 @@ class TableFolder:
         if not (re.fullmatch(REFERENCE, reference) and path.exists()):
             raise InputError(f"The link refers to {what} that this table does not have.")
         return path
+
+
+class Draft(TableFolder):
+    """A table that has no record yet."""
+
+    @property
+    def format(self) -> int:
+        return FORMAT
 
 
 def plain_name(name: str) -> str:
@@ -112,16 +132,22 @@ def is_disk_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
+def _remove_draft(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    discard(path.with_suffix(".lock"))
+
+
 class Store:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.root = settings.data_dir
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         marker = self.root / "format"
-        if not marker.exists():
-            write_durably(marker, f"{FORMAT}\n")
-        if (found := marker.read_text().strip()) != str(FORMAT):
+        found = patiently(marker.read_text).strip() if marker.exists() else "1"
+        if found not in map(str, range(1, FORMAT + 1)):
             raise InputError(f"{self.root} holds data in format {found}, which needs a newer PCAscope.")
+        if found != str(FORMAT):  # each table keeps its format, but an older release would misread new ones
+            write_durably(marker, f"{FORMAT}\n")
         for name in ("tables", "owners", "gone", "incoming", "cache"):
             (self.root / name).mkdir(mode=0o700, exist_ok=True)
 
@@ -155,11 +181,12 @@ class Store:
     def draft(self) -> Iterator[TableFolder]:
         """A folder that no link reaches, and that vanishes unless it is published."""
         path = self.root / "incoming" / secrets.token_hex(8)
-        path.mkdir()
         try:
-            yield TableFolder(path)
+            with lock(path.with_suffix(".lock"), wait=True):  # shows that its writer lives
+                path.mkdir()
+                yield Draft(path)
         finally:
-            shutil.rmtree(path, ignore_errors=True)
+            _remove_draft(path)
 
     def receive(self, stream: IO[bytes], path: Path, announced: int | None = None) -> None:
         """Copy a stream to disk, and refuse it as soon as it is known to be too large."""
@@ -174,21 +201,36 @@ class Store:
             if not file.tell():
                 raise InputError("The file is empty.")
             if file.tell() > MEGABYTE:  # other uploads may have taken the room meanwhile
-                self._check_size(0, self._room())
+                self.check_room(0)
+
+    def check_room(self, size: int) -> None:
+        self._check_size(size, self._room())
 
     def publish(self, draft: TableFolder, name: str, owner: str | None) -> str:
         size = (draft.path / "data").stat().st_size
         table_id = secrets.token_hex(16)
-        record = Record(id=table_id, name=plain_name(name), size=size, created=datetime.now(UTC), owner=owner)
+        record = Record(
+            id=table_id,
+            name=plain_name(name),
+            size=size,
+            created=datetime.now(UTC),
+            owner=owner,
+            format=FORMAT,
+        )
         write_durably(draft.path / "record.json", record.model_dump_json(exclude={"expires"}))
         folder = self.folder(digest(table_id))
         if owner:
             write_durably(self.root / "owners" / owner / folder.path.name, "")
-        draft.path.rename(folder.path)
+        patiently(lambda: draft.path.rename(folder.path))
         sync_folder(folder.path.parent)
         return table_id
 
     def attach(self, folder: TableFolder, name: str, stream: IO[bytes], announced: int | None) -> str:
+        if len(list(folder.path.glob("attachments/*.json"))) >= MOST_ATTACHMENTS:
+            raise TooLargeError(
+                f"A table takes at most {MOST_ATTACHMENTS} attached files. To attach more, download the "
+                "saved analysis and upload that."
+            )
         reference = secrets.token_hex(12)
         with self.draft() as draft:
             self.receive(stream, draft.path / "data", announced)
@@ -200,17 +242,18 @@ class Store:
         path = folder.path / "lists" / f"{reference}.json"
         if not path.exists():
             text = json.dumps(values)
-            self._check_size(len(text), self._room())
+            self.check_room(len(text))
             write_durably(path, text)
         return reference
 
     def remove(self, folder: TableFolder, fate: Literal["deleted", "expired"]) -> None:
         """Needs no free space: the record, emptied, becomes the mark that the table is gone."""
         name, owner = folder.path.name, folder.record.owner
-        grave = (folder.path / "record.json").rename(self.root / "gone" / f"{name}.{fate}")
+        grave = self.root / "gone" / f"{name}.{fate}"
+        patiently(lambda: (folder.path / "record.json").replace(grave))
         grave.write_bytes(b"")
         if owner:
-            (self.root / "owners" / owner / name).unlink(missing_ok=True)
+            discard(self.root / "owners" / owner / name)
         self.clear_away(name)
 
     def clear_away(self, name: str) -> None:
@@ -222,16 +265,19 @@ class Store:
         """Remove expired tables, and what a killed process left half written or half removed."""
         for grave in (self.root / "gone").iterdir():
             self.clear_away(grave.stem)
-        for draft in (self.root / "incoming").iterdir():
-            with suppress(FileNotFoundError):
-                changes = [draft.stat().st_mtime, *(status.st_mtime for _, status in files_under(draft))]
-                if time.time() - max(changes) > _LEFTOVER_SECONDS:
-                    shutil.rmtree(draft)
+        self._remove_dead_drafts()
         if self.settings.expiry_days:
             for path in (self.root / "tables").iterdir():
                 with suppress(FileNotFoundError):
                     if self._has_expired(folder := TableFolder(path)):
                         self.remove(folder, "expired")
+
+    def _remove_dead_drafts(self) -> None:
+        for path in (self.root / "incoming").iterdir():
+            if path.is_dir():
+                with suppress(PermissionError), lock(path.with_suffix(".lock"), wait=False) as unattended:
+                    if unattended:
+                        _remove_draft(path)
 
     def _expiry(self, record: Record) -> datetime | None:
         days = self.settings.expiry_days
@@ -242,15 +288,12 @@ class Store:
         return expiry is not None and expiry <= datetime.now(UTC)
 
     def _room(self) -> int:
+        self._remove_dead_drafts()
         sizes = (s.st_size for name in ("tables", "incoming") for _, s in files_under(self.root / name))
         return self.settings.quota_mb * MEGABYTE - sum(sizes)
 
     def _check_size(self, size: int, room: int) -> None:
-        if size > self.settings.max_upload_mb * MEGABYTE:
-            raise TooLargeError(
-                f"The file is larger than this server's limit of {self.settings.max_upload_mb:,} MB "
-                "(PCASCOPE_MAX_UPLOAD_MB)."
-            )
+        check_upload_limit(size, self.settings.limits)
         if size > room:
             raise TooLargeError(
                 f"This does not fit in the server's {self.settings.quota_mb:,} MB of storage "

@@ -5,12 +5,14 @@ import shutil
 import threading
 import time
 from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pcascope.service.files import files_under, replacing
+from pcascope.service.files import MEGABYTE, discard, files_under, replacing
 from pcascope.service.jobs import codec
-from pcascope.service.settings import MEGABYTE, Settings
+from pcascope.service.settings import Settings
 
 MISSING: Any = object()
 
@@ -33,7 +35,8 @@ class Cache:
         """The result, or MISSING."""
         try:
             os.utime(path)
-        except FileNotFoundError:
+        except (FileNotFoundError, PermissionError):
+            _forget_absences(path.parent)
             return MISSING
         with self._lock:
             if path in self._memory:
@@ -67,15 +70,19 @@ class Cache:
                 due = excess > 0 and age > _IN_USE_SECONDS
             else:
                 due = age > _BOOKKEEPING_SECONDS
-            if due:
-                Path(name).unlink(missing_ok=True)
+            if due and discard(Path(name)):
                 excess -= status.st_size
 
-    def release_removed(self) -> None:
-        """Let go of results whose files are gone, which also frees the disk space of mapped ones."""
+    def release_removed(self, is_stored: Callable[[str], bool]) -> bool:
+        """Let go of results whose file or table is gone, and say whether a table was.
+
+        A mapped file keeps its disk space, and on Windows cannot be deleted at all.
+        """
         with self._lock:
-            for path in [path for path in self._memory if not path.exists()]:
+            deleted = {name for name in {path.parent.name for path in self._memory} if not is_stored(name)}
+            for path in [path for path in self._memory if path.parent.name in deleted or not path.exists()]:
                 del self._memory[path]
+        return bool(deleted)
 
     def _hold(self, path: Path, result: object, weight: int) -> None:
         with self._lock:
@@ -87,12 +94,18 @@ class Cache:
                 self._memory.popitem(last=False)
 
 
+def _forget_absences(folder: Path) -> None:
+    """NFS remembers for up to a minute that a file was missing, unless its folder is opened anew."""
+    with suppress(OSError):
+        os.scandir(folder).close()
+
+
 def _load(path: Path) -> tuple[Any, int]:
     try:
         with path.open("rb") as file:
             return codec.load(file)
-    except FileNotFoundError:
+    except (FileNotFoundError, PermissionError):  # the second on Windows, while it is replaced or deleted
         return MISSING, 0
     except ValueError:  # cut short by a power failure
-        path.unlink(missing_ok=True)
+        discard(path)
         return MISSING, 0

@@ -1,21 +1,19 @@
 """What processes tell each other about a job, through files in the table's cache folder.
 
-Whoever computes a result holds a lock on its state file. The kernel drops the lock of a process that
+Whoever computes a result holds a lock on its claim file. The kernel drops the lock of a process that
 dies, so a lost job is known at once and needs no heartbeat. Whoever waits for it touches a file of
 their own.
 """
 
-import fcntl
 import json
 import math
-import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from pcascope.service.files import digest, files_under, opened, try_lock
+from pcascope.service.files import digest, discard, files_under, lock
 
 # The state is overwritten in place, so that a job can still report that the disk is full.
 _STATE_BYTES = 512
@@ -49,26 +47,24 @@ class Job:
     def clear_scraps(self) -> None:
         """Remove the partial results of a finished job."""
         for path in self.folder.glob(f"{self.stage}.{self.key}*.partial"):
-            path.unlink(missing_ok=True)
+            discard(path)
 
     @contextmanager
     def claim(self) -> Iterator["StateFile | None"]:
         """The sole right to compute the result, or None if another has it."""
-        with opened(self.file("state")) as descriptor:
-            while not try_lock(descriptor):
-                if not try_lock(descriptor, fcntl.LOCK_SH):
-                    yield None
-                    return
-                # Only onlookers hold it, and not for long.
-                fcntl.flock(descriptor, fcntl.LOCK_UN)
-                time.sleep(0.001)
-            yield StateFile(descriptor)
+        with ExitStack() as held:
+            with lock(self.file("door"), wait=True):
+                claimed = held.enter_context(lock(self.file("claim"), wait=False))
+            yield StateFile(self.file("state")) if claimed else None
 
     @contextmanager
     def look(self) -> Iterator[tuple["StateFile", bool]]:
         """The state, and whether the job is running. One that is not cannot start meanwhile."""
-        with opened(self.file("state")) as descriptor:
-            yield StateFile(descriptor), not try_lock(descriptor, fcntl.LOCK_SH)
+        # One at a time goes through the door, so nobody takes an onlooker's test of the claim for a job.
+        with lock(self.file("door"), wait=True):
+            with lock(self.file("claim"), wait=False) as free:
+                running = not free
+            yield StateFile(self.file("state")), running
 
     def want(self, visitor: str) -> float:
         """Record the visitor's interest. Returns the seconds since they last showed it."""
@@ -82,11 +78,11 @@ class Job:
         return absence
 
     def withdraw(self, visitor: str) -> None:
-        self._interest(visitor).unlink(missing_ok=True)
+        discard(self._interest(visitor))
 
     def withdraw_from_table(self, visitor: str) -> None:
         for path in self.folder.glob(f"wanted/*/{digest(visitor)}.*"):
-            path.unlink(missing_ok=True)
+            discard(path)
 
     def is_wanted(self, patience: float) -> bool:
         """Whether some visitor asked lately, and has not moved on to other options."""
@@ -109,13 +105,17 @@ class Job:
 
 @dataclass(frozen=True)
 class StateFile:
-    descriptor: int
+    """Opened anew each time, which is when NFS passes changes on."""
+
+    path: Path
 
     def read(self) -> State:
         try:
-            return State(**json.loads(os.pread(self.descriptor, _STATE_BYTES, 0)))
-        except ValueError:  # new, or read in mid-write
+            return State(**json.loads(self.path.read_bytes()))
+        except (FileNotFoundError, ValueError):  # new, or read in mid-write
             return State()
 
     def write(self, state: State) -> None:
-        os.pwrite(self.descriptor, json.dumps(asdict(state)).encode().ljust(_STATE_BYTES), 0)
+        self.path.touch()
+        with self.path.open("r+b") as file:
+            file.write(json.dumps(asdict(state)).encode().ljust(_STATE_BYTES))

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from pcascope.analysis.parallel import usable_cores
 from pcascope.analysis.pipeline.stage import Draw
 from pcascope.analysis.progress import Progress
-from pcascope.service.files import opened, try_lock
+from pcascope.service.files import lock
 from pcascope.service.jobs.cache import MISSING, Cache
 from pcascope.service.jobs.job import Job
 
@@ -80,7 +80,7 @@ class Rounds(Generic[Round]):
         with ExitStack() as locks:
             for index in missing:
                 with ExitStack() as attempt:
-                    free = try_lock(attempt.enter_context(opened(self.job.file(f"{index}.lock.partial"))))
+                    free = attempt.enter_context(lock(self.job.file(f"{index}.lock.partial"), wait=False))
                     if free and not self._path(index).exists() and not self.job.result.exists():
                         locks.push(attempt.pop_all())
                         batch.append(index)

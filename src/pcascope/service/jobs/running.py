@@ -8,12 +8,13 @@ from typing import Any, Self, TypeVar, cast
 
 from pcascope.analysis.allocator import trim
 from pcascope.analysis.notices import InputError
+from pcascope.analysis.parallel import one_blas_thread
 from pcascope.analysis.pipeline.stage import Draw, Stage
 from pcascope.analysis.progress import Progress
 from pcascope.analysis.table import Guesses, Table
 from pcascope.service.jobs.cache import MISSING
 from pcascope.service.jobs.job import Job, State, StateFile
-from pcascope.service.jobs.queue import HELP, QueueError
+from pcascope.service.jobs.queue import HELP, WAITING, QueueError
 from pcascope.service.jobs.rounds import Rounds
 from pcascope.service.jobs.stored import Refusal, StoredAnalysis, delivered
 from pcascope.service.store import DISK_FULL, is_disk_full
@@ -65,11 +66,15 @@ class RunningAnalysis(StoredAnalysis):
     def get(self, stage: Stage[T]) -> T:
         job = self.job(stage)
         while (result := self.resources.cache.get(job.result)) is MISSING:
+            if not self.claims:  # the job's own key needs a result that was trimmed: the page will ask for it
+                raise Abandoned
             with job.claim() as file:
                 if file and not job.result.exists():
+                    self._take_place()
                     self._compute(stage, file, file.read().starts)
             if file is None:
                 self._await(job)
+        self._take_place()
         return cast(T, delivered(result))
 
     def remembered(self, read: Callable[[Guesses | None], Table], reference: str | None = None) -> Table:
@@ -112,7 +117,8 @@ class RunningAnalysis(StoredAnalysis):
     def _outcome(self, stage: Stage[T]) -> T | Refusal:
         self._report(stage.doing, None)
         try:
-            return stage.compute(self, lambda fraction: self._report(stage.doing, float(fraction)))
+            with one_blas_thread():  # some builds of BLAS keep their limit per thread
+                return stage.compute(self, lambda fraction: self._report(stage.doing, float(fraction)))
         except InputError as error:
             return Refusal(error.notice)
 
@@ -135,8 +141,15 @@ class RunningAnalysis(StoredAnalysis):
                 file.write(ending)
             trim()
 
+    def _take_place(self) -> None:
+        """A job that has waited for another goes on only when its lane has room again."""
+        while not self.resources.queue.take_place():
+            self._report(WAITING, None)
+            time.sleep(_LOOK_SECONDS)
+
     def _await(self, job: Job) -> None:
         """Wait a moment for another's work on a stage, and keep that work wanted meanwhile."""
+        self.resources.queue.give_up_place()
         own = self.claims[-1].job
         visitor = own.stage + own.key
         job.want(visitor)
@@ -147,7 +160,7 @@ class RunningAnalysis(StoredAnalysis):
         except Abandoned:
             job.withdraw(visitor)
             raise
-        time.sleep(0.01)
+        time.sleep(_LOOK_SECONDS / 2)
 
 
 def _reason(error: Exception) -> str:

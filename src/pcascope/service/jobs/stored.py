@@ -49,6 +49,7 @@ class StoredAnalysis(Analysis):
     def __post_init__(self) -> None:
         self.name = self.folder.record.name
         self.limits = self.resources.settings.limits
+        self._keys: dict[str, str] = {}
 
     def source(self, reference: str | None = None) -> Source:
         return self.folder.source(reference)
@@ -56,10 +57,19 @@ class StoredAnalysis(Analysis):
     def under(self, options: Options) -> Self:
         return replace(self, options=options)
 
+    def key(self, stage: Stage[T]) -> str:
+        if stage.name not in self._keys:
+            self._keys[stage.name] = super().key(stage)
+        return self._keys[stage.name]
+
     def job(self, stage: Stage[T]) -> Job:
-        key = digest([self.resources.version, self.options.model_dump(include=set(stage.depends))])
+        key = digest([self.resources.version, self.key(stage)])
         return Job(self.resources.cache.root / self.folder.path.name, stage.name, key)
 
     def message(self, stage: Stage[T]) -> Message:
-        options = self.options.model_dump(exclude_defaults=True)
-        return {"folder": self.folder.path.name, "stage": stage.name, "options": options}
+        return {
+            "version": self.resources.version,
+            "folder": self.folder.path.name,
+            "stage": stage.name,
+            "options": self.options.model_dump(exclude_defaults=True),
+        }

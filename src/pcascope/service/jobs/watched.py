@@ -3,14 +3,16 @@
 import logging
 import math
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.stage import Pending, Stage, Stopped, UnavailableError
 from pcascope.service.jobs.cache import MISSING
 from pcascope.service.jobs.job import Job, State
-from pcascope.service.jobs.queue import LANES, Lane, QueueError
+from pcascope.service.jobs.queue import FIRST_LANES, LANES, WAITING, Lane, QueueError
 from pcascope.service.jobs.stored import JobResources, StoredAnalysis, delivered
 from pcascope.service.store import DISK_FULL, UnknownTable, is_disk_full
 
@@ -19,6 +21,8 @@ T = TypeVar("T")
 
 # The visitor on whose behalf a table is fitted before its page has opened.
 UPLOADER = "uploader"
+# Its key needs no earlier result, as the fit's does, so one request carries a table all the way.
+FIRST_FIT = Stage("first_fit", FIT.doing, lambda analysis, _: bool(analysis.get(FIT)), reads=FIT.depends)
 
 _USUAL_PERMUTATIONS = 999
 _AWAITED_SECONDS = 0.6
@@ -30,7 +34,13 @@ _NO_QUEUE = "The server cannot reach its job queue. Reload the page in a minute,
 
 def sign_of_life(resources: JobResources) -> Path:
     """A file that every consumer of the queue keeps touching."""
-    return resources.cache.root / f"{resources.version}.alive"
+    return resources.cache.root / f"{resources.queue.name}.alive"
+
+
+def _leading_to(stage: Stage[Any]) -> Iterator[Stage[Any] | None]:
+    yield from (stage, stage.fingerprint)
+    for need in stage.needs:
+        yield from _leading_to(need)
 
 
 @dataclass
@@ -39,6 +49,7 @@ class WatchedAnalysis(StoredAnalysis):
     stopped: bool
     wait: float  # seconds, before a job counts as pending
     awaited: str | None  # a stage whose progress the page shows already, and which can take longer
+    has_left: Callable[[], bool]  # whether the request's client has closed its connection
 
     def get(self, stage: Stage[T]) -> T:
         job, cache = self.job(stage), self.resources.cache
@@ -51,6 +62,9 @@ class WatchedAnalysis(StoredAnalysis):
                 job.withdraw(self.visitor)
                 job.withdraw_from_table(UPLOADER)
                 raise Stopped(stage, None, self._partial(job))
+            if self.has_left():
+                job.withdraw(self.visitor)
+                raise Stopped(stage, None)
             # Seldom, or a request that is still waiting would undo the visitor's cancelling.
             if renew := time.monotonic() - renewed > patience / 5:
                 renewed = time.monotonic()
@@ -95,11 +109,12 @@ class WatchedAnalysis(StoredAnalysis):
                 "No worker is taking jobs. The server's host should start `pcascope worker`, with the same "
                 "version and limits as the server."
             )
-        return State(doing="Waiting for other work to finish" if now - since > 1 else None)
+        return State(doing=WAITING if now - since > 1 else None)
 
     def _lane(self, stage: Stage[T]) -> Lane:
         repeats = self.options.permutations / _USUAL_PERMUTATIONS if "permutations" in stage.depends else 1
-        return next(lane for lane in LANES if self.folder.record.size * max(repeats, 1) <= lane.largest_file)
+        lanes = FIRST_LANES if stage is FIRST_FIT or stage in _leading_to(FIT) else LANES
+        return next(lane for lane in lanes if self.folder.record.size * max(repeats, 1) <= lane.largest_file)
 
     def _has_workers(self) -> bool:
         if self.resources.settings.embedded_jobs:

@@ -6,7 +6,7 @@ from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from pcascope.service.core import Service
-from pcascope.service.settings import MEGABYTE
+from pcascope.service.files import MEGABYTE
 from pcascope.service.web import errors, guards, headers, logs, password, routes
 
 

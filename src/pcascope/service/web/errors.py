@@ -6,7 +6,8 @@ from werkzeug.exceptions import HTTPException, InternalServerError
 
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.pipeline.stage import UnavailableError
-from pcascope.service.store import DISK_FULL, TooLargeError, UnknownTable, is_disk_full
+from pcascope.service.archive import TooLargeError
+from pcascope.service.store import DISK_FULL, UnknownTable, is_disk_full
 
 _PAGE = Markup("""<!doctype html>
 <html lang="en">

@@ -1,11 +1,13 @@
 """Which requests are answered at all."""
 
+import re
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
 
+from pcascope.service import clients
 from pcascope.service.settings import Settings
 from pcascope.service.web.errors import refusal
 
@@ -26,18 +28,23 @@ def install(server: Flask, settings: Settings) -> None:
         if not settings.may_be_reached_remotely and _is_exposed():
             return refusal(403, NOT_DECLARED)
         # A foreign name is how another site reaches a private server (DNS rebinding). A number cannot be.
-        name = urlsplit(f"//{request.host}").hostname or ""
+        name = _name_in(clients.host())
         if name not in names and _address(name) is None:
             return refusal(
                 400,
                 f"This server does not answer to the name “{name}”. Its host can add the name to "
                 "PCASCOPE_PUBLIC_URL or PCASCOPE_ALLOWED_HOSTS.",
             )
-        if request.method not in ("GET", "HEAD") and not _comes_from(request.host, public.netloc):
+        if request.method not in ("GET", "HEAD") and not _comes_from(clients.host(), public.netloc):
             return refusal(
                 403, "The request came from another site. Behind a proxy, set PCASCOPE_PUBLIC_URL."
             )
         return None
+
+
+def _name_in(host: str) -> str:
+    found = re.fullmatch(r"([\w.-]+|\[[0-9a-f:.]+\])(:\d+)?", host.lower(), re.ASCII)
+    return found[1].strip("[]") if found else ""
 
 
 def _address(text: str) -> IPv4Address | IPv6Address | None:

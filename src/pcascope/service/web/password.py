@@ -1,6 +1,5 @@
 """The optional password: a form and a cookie for browsers, HTTP Basic for scripts."""
 
-import fcntl
 import hmac
 import os
 import secrets
@@ -13,7 +12,7 @@ from flask import Flask, Response, request
 from itsdangerous import TimestampSigner
 from markupsafe import Markup
 
-from pcascope.service.files import digest, opened
+from pcascope.service.files import digest, lock
 from pcascope.service.owners import with_cookie
 from pcascope.service.settings import Settings
 from pcascope.service.web.errors import is_navigation, refusal
@@ -31,7 +30,7 @@ _FORM = Markup(
 
 def install(server: Flask, settings: Settings, password: str) -> None:
     # Changing the password ends every session.
-    signer = TimestampSigner(_secret(settings.data_dir / "secret"), salt=password, digest_method=sha256)
+    signer = TimestampSigner(_secret(settings.data_dir), salt=password, digest_method=sha256)
     attempts = settings.data_dir / "cache" / "attempts"
 
     @server.before_request
@@ -67,26 +66,30 @@ def _ask(status: int, sentence: str) -> Response:
     response = refusal(status, sentence, _FORM)
     # Under "no-referrer" a form's Origin header is null. This policy sends no path either.
     response.headers["Referrer-Policy"] = "strict-origin"
+    # Some scripts send their password only when challenged. A browser, known by the languages that it
+    # asks for, would answer with a dialog of its own.
+    if status == 401 and "Accept-Language" not in request.headers:
+        response.headers["WWW-Authenticate"] = 'Basic realm="PCAscope", charset="UTF-8"'
     return response
 
 
 def _may_try(folder: Path, *, counts: bool) -> bool:
     """Count wrong attempts from an address, across processes, as the length of a file."""
     folder.mkdir(parents=True, exist_ok=True)
-    with opened(folder / digest(request.remote_addr)) as descriptor:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        status = os.fstat(descriptor)
-        wrong = status.st_size if time.time() - status.st_mtime < 60 else 0
+    tally = folder / digest(request.remote_addr)
+    with lock(tally.with_suffix(".lock"), wait=True):
+        recent = tally.exists() and time.time() - tally.stat().st_mtime < 60
+        wrong = tally.stat().st_size if recent else 0
         if counts and wrong < ATTEMPTS_A_MINUTE:
-            os.ftruncate(descriptor, wrong + 1)
-            os.utime(descriptor)
+            tally.touch()
+            os.truncate(tally, wrong + 1)  # which needs no room on the disk
         return wrong < ATTEMPTS_A_MINUTE
 
 
-def _secret(path: Path) -> bytes:
-    with opened(path) as descriptor:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        if not os.fstat(descriptor).st_size:
-            os.fchmod(descriptor, 0o600)
-            os.write(descriptor, secrets.token_bytes(32))
-        return os.pread(descriptor, 32, 0)
+def _secret(data_dir: Path) -> bytes:
+    path = data_dir / "secret"
+    with lock(data_dir / "cache" / "secret.lock", wait=True):
+        path.touch(0o600)
+        if not path.stat().st_size:
+            path.write_bytes(secrets.token_bytes(32))
+        return path.read_bytes()

@@ -7,16 +7,19 @@ from pathlib import PurePath
 from typing import IO
 from urllib.parse import quote
 
-from flask import Flask, Response, abort, jsonify, request
+from flask import Flask, Response, abort, jsonify, redirect, request
+from flask.typing import ResponseReturnValue
 
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.pipeline.stage import Pending, UnavailableError
-from pcascope.service import saved
+from pcascope.service import clients, saved
+from pcascope.service.archive import SUFFIX
 from pcascope.service.core import Service
+from pcascope.service.files import MEGABYTE
+from pcascope.service.formats import MIRRORS
 from pcascope.service.jobs.watched import UPLOADER
-from pcascope.service.settings import MEGABYTE
 from pcascope.service.store import UnknownTable
 
 _READ_AT_ONCE = MEGABYTE
@@ -55,7 +58,7 @@ def install(server: Flask, service: Service) -> None:
     def save(table_id: str) -> Response:
         folder = store.find(table_id)
         content = saved.pack(folder, service.parse_query(table_id, request.args.to_dict(flat=False)))
-        name = quote(PurePath(folder.record.name).stem + saved.SUFFIX, safe="")
+        name = quote(PurePath(folder.record.name).stem + SUFFIX, safe="")
         headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
         return Response(content, mimetype="application/octet-stream", headers=headers)
 
@@ -70,9 +73,20 @@ def install(server: Flask, service: Service) -> None:
         return response
 
     @server.before_request
-    def refuse_unknown_paths() -> None:
-        if (path := _path_of_page()) and not re.fullmatch("t/[^/]+", path):
-            abort(404, "There is nothing at this address.")
+    def settle_address() -> ResponseReturnValue | None:
+        """Refuse an unknown path, and lead a link in another spelling to the one that the page expects."""
+        if not (path := _path_of_page()):
+            return None
+        page = re.fullmatch("t/([^/]+)(/*)", path) or abort(404, "There is nothing at this address.")
+        table_id, slashes = page.groups()
+        if request.args.keys() & MIRRORS.keys():
+            with suppress(InputError, UnknownTable):  # the page says what is wrong
+                options = service.parse_query(table_id, request.args.to_dict(flat=False))
+                return redirect(prefix + service.link(table_id, options))
+        if slashes:
+            query = request.query_string.decode(errors="replace")
+            return redirect(f"{prefix}t/{quote(table_id)}?{query}".removesuffix("?"))
+        return None
 
     def _path_of_page() -> str | None:
         """The path, if it fell to the rule by which Dash answers every path with the page."""
@@ -93,7 +107,7 @@ def _base(service: Service) -> str:
     prefix = service.settings.url_prefix
     if request.origin and request.origin != "null":
         return request.origin + prefix
-    return service.share_base() or request.host_url.rstrip("/") + prefix
+    return service.share_base() or f"{request.scheme}://{clients.host()}{prefix}"
 
 
 def _refuse_if_unreadable(service: Service, table_id: str, options: Options) -> None:
