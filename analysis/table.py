@@ -68,6 +68,7 @@ class Table:
     header: tuple[tuple[str, ...], ...] = ()  # the first cells of each header row
     long_columns: tuple[str, ...] = ()  # the columns before the pivot, if there was one
     sample_columns: tuple[str, ...] = ()  # the columns of the sample sheet
+    sample_sheets: tuple[str, ...] = ()  # the sheets of its workbook
     # With these, pandas.read_csv gives the same rows, and the same numeric columns at the same positions.
     pandas_arguments: PandasArguments | None = None
     # Where each row comes from, counted from 1: its line, its column if observations are in columns,

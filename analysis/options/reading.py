@@ -48,5 +48,9 @@ class ReadOptions(OptionGroup):
     """Long table: repeated measurements are averaged, or kept as rows of their own."""
     samples: str | None = None
     """A sample sheet, joined by name as metadata."""
+    samples_sheet: str | None = None
+    """Sheet of the sample sheet's workbook."""
     join_on: str | None = None
     """The sample sheet's column of names."""
+    join_by: str | None = None
+    """The table's column that the sample sheet's names match."""

@@ -40,6 +40,7 @@ from pcascope.analysis.table import Guesses, Source, Table
 
 Preview = tuple[tuple[str, ...], ...]
 _CORNER = 12
+_MOST_SHEETS = 12  # that are searched for a sample sheet
 _DEFAULT_LIMITS = Limits()
 
 
@@ -354,10 +355,29 @@ def _start(cells: list[str]) -> str:
 
 
 def _read_sheet(source: Source, table: Table, limits: Limits, stored: Guesses | None) -> Table:
-    earlier = stored.sample_sheet if stored else None
-    codes = table.guesses.reading.missing_codes
-    options = ReadOptions(observations="rows", layout="wide", missing_codes=codes)
-    try:
+    """Of a workbook, the sheet whose names match the table's best."""
+    earlier, used = stored.sample_sheet if stored else None, table.guesses.reading
+
+    def read(sheet: str | None) -> Table:
+        options = ReadOptions(
+            sheet=sheet, observations="rows", layout="wide", missing_codes=used.missing_codes
+        )
         return _Reader(earlier.reading if earlier else options, limits, earlier).read(source)
+
+    def merit(sheet: Table) -> tuple[bool, int, bool]:
+        if sample_sheets.names_columns(table, sheet):
+            return True, len(sheet.cells), True
+        match = sample_sheets.best_match(table, sheet)
+        return match.merit if match else (False, 0, False)
+
+    merits = []
+    settled = earlier or used.samples_sheet or not isinstance(source.content, Path)
+    names = () if settled else preview_file(source, ReadOptions(), limits)[1]
+    for name in names[:_MOST_SHEETS] if len(names) > 1 else ():
+        with suppress(InputError):  # a cover page
+            merits.append((merit(read(name)), name))
+    try:
+        return read(max(merits, key=lambda found: found[0])[1] if merits else used.samples_sheet)
     except InputError as error:
-        raise InputError(f"Sample sheet: {error}", sample_sheets.REMOVE) from error
+        again = [Remedy("Find its sheet", {"samples_sheet": None})] if used.samples_sheet else []
+        raise InputError(f"Sample sheet: {error}", *again, sample_sheets.REMOVE) from error

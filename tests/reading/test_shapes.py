@@ -1,5 +1,6 @@
 """Headers, footers, orientation, pivots and sample sheets."""
 
+import io
 from itertools import permutations
 
 import numpy as np
@@ -239,6 +240,39 @@ def test_a_sample_sheet_joins_by_name_in_any_order(frame, saved, said):
     assert "S99" in said(table)
     again = read_table(source, Options(), samples=sheet, guesses=table.guesses)
     assert (again.names, again.notices, again.guesses) == (table.names, table.notices, table.guesses)
+
+
+def test_a_running_number_never_beats_a_name(frame, saved, said):
+    sheet = pd.DataFrame({"name": frame.index[:0:-1], "site": list("xxxxxyyyyyy")}, range(1, 12))
+    source = saved(frame.reset_index().set_axis(range(1, 13)).to_csv())
+    table = read_table(source, Options(), samples=saved(sheet.to_csv()))
+    assert table.texts("site", np.arange(12)) == ["", *"yyyyyyxxxxx"]
+    assert "its column “name” matches the table's “name”" in said(table)
+    by_position = read_table(source, Options(join_by="Column 1"), samples=saved(sheet.to_csv()))
+    assert by_position.texts("site", np.arange(12)) == [*"xxxxxyyyyyy", ""]
+    assert by_position.notices[0].level == "warning"
+
+
+def test_numeric_names_join_and_are_not_analysed(frame, saved, analysed):
+    tubes = [412, 17, 230, 95, 301, 8, 150, 77, 260, 33, 501, 64]
+    sheet = pd.DataFrame({"Age": range(30, 18, -1), "Tube": tubes[::-1]})
+    source = saved(frame.assign(Tube=tubes).to_csv(index=False))
+    table = read_table(source, Options(), samples=saved(sheet.to_csv(index=False)))
+    assert table.column("Age").tolist() == list(range(19, 31))
+    np.testing.assert_array_equal(analysed(table), frame)
+
+
+def test_a_sample_sheet_is_found_in_its_workbook_and_can_be_chosen(frame, saved):
+    data = io.BytesIO()
+    with pd.ExcelWriter(data) as book:
+        frame.reset_index(drop=True).to_excel(book, sheet_name="Standards", index=False)
+        pd.DataFrame({"diet": "old"}, frame.index[:4]).to_excel(book, sheet_name="Pilot")
+        pd.DataFrame({"diet": "new"}, frame.index).to_excel(book, sheet_name="Samples")
+    source, sheet = saved(frame.to_csv()), saved(data.getvalue())
+    table = read_table(source, Options(), samples=sheet)
+    assert (table.levels["diet"], table.guesses.reading.samples_sheet) == (("new",), "Samples")
+    assert table.sample_sheets == ("Standards", "Pilot", "Samples")
+    assert read_table(source, Options(samples_sheet="Pilot"), samples=sheet).levels["diet"] == ("old",)
 
 
 def test_a_sample_sheet_settles_the_orientation(counts, saved):

@@ -14,6 +14,7 @@ from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.preparing import Preparation
 from pcascope.analysis.preparing.categories import categories, recoded
+from pcascope.analysis.reading.sample_sheets import JOINING
 from pcascope.analysis.reading.tokens import SEPARATORS
 from pcascope.analysis.table import Source, Table
 
@@ -42,7 +43,7 @@ class PlainReading:
 
 def plain_reading(analysis: Analysis) -> PlainReading:
     preparation, source = analysis.get(PREPARATION), analysis.source()
-    table = analysis.under(analysis.options.changed(samples=None, join_on=None)).get(TABLE)
+    table = analysis.under(analysis.options.changed(**dict.fromkeys(JOINING))).get(TABLE)
     if table.guesses.reading.observations == "columns" and not preparation.model.encodings:
         return _transposed(source, table, preparation)
     if table.pandas_arguments is None:
