@@ -9,6 +9,8 @@ from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
 
+MOST_RULES = 1_000  # each one costs a pass over a column
+
 
 def checked_options(values: Mapping[str, object], limits: Limits) -> Options:
     for name in values.keys() - Options.model_fields.keys():
@@ -21,6 +23,9 @@ def checked_options(values: Mapping[str, object], limits: Limits) -> Options:
         name = str(first["loc"][0]) if first["loc"] else "a setting"
         reason = first["msg"].replace("Input should", "it should").removeprefix("Value error, ")
         raise InputError(f"“{str(first['input'])[:60]}” is not a valid value for {name}: {reason}.") from None
+    for name in ("where", "merge", "missing_codes"):
+        if (given := len(getattr(options, name))) > MOST_RULES:
+            raise InputError(f"{name} takes at most {MOST_RULES:,} values, and was given {given:,}.")
     if options.permutations > limits.max_permutations:
         raise InputError(
             f"{options.permutations:,} permutations are more than the limit of "
