@@ -3,7 +3,6 @@
 import csv
 import re
 from collections import Counter
-from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -13,27 +12,19 @@ import pyarrow as pa
 from pcascope.analysis.notices import InputError, Notice, Remedy
 from pcascope.analysis.reading.header import Head
 from pcascope.analysis.reading.numerals import matches
-from pcascope.analysis.reading.survey import PIECE, Survey
 from pcascope.analysis.reading.tokens import LONGEST_LINE, SEPARATORS, opened, split_lines
 
 Decimal = Literal["point", "comma"]
 
-_SAMPLE = 1 << 16
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 # Text often holds spaces and commas, and seldom tabs.
 _HEAD_START = {"tab": 0.4, "semicolon": 0.35, "comma": 0.3, "pipe": 0.3, "space": 0.0}
 _NUMERAL = re.compile(r"[-+−]?(\d{1,3}([., ]\d{3})+|\d*)[.,]?\d+([eE][-+]?\d+)?")
 _MARKUP = re.compile(r"""\s*(<(!doctype|html|\?xml|table)|\[?\s*\{\s*"[^"]*"\s*:|\{\\rtf)""", re.IGNORECASE)
 
 
-def guess_encoding(survey: Survey) -> str:
-    with survey.path.open("rb") as file:
-        # Plain ASCII says nothing, so the sample is the first stretch that holds anything else.
-        file.seek(survey.ascii_until or 0)
-        stretches = (file.read(_SAMPLE) + file.readline(_SAMPLE) for _ in range(PIECE // _SAMPLE))
-        first = next(stretches)
-        data = next((stretch for stretch in chain([first], stretches) if not stretch.isascii()), first)
-    allowed = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-    encoding = chardet.detect(data, include_encodings=allowed, max_bytes=len(data) + 1)["encoding"]
+def guess_encoding(data: bytes) -> str:
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise InputError("The file is binary, not a table. Save it as CSV, text, Excel or Parquet.")
     return encoding.lower()

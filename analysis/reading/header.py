@@ -14,6 +14,7 @@ from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.numerals import Kind, Kinds, Notation, is_number, is_word, parse
 from pcascope.analysis.reading.tokens import Text
 
+CORNER = 12  # the rows and columns of a file that are shown as they are
 _COLUMNS = 120  # the guesses look no further to the right
 
 

@@ -36,11 +36,9 @@ def _factorise(cells: pa.StringArray, absent: pa.StringArray) -> tuple[Vector, S
         spellings = cells.dictionary_encode()
         composed = [unicodedata.normalize("NFC", level) for level in spellings.dictionary.to_pylist()]
         cells = pa.array(composed).take(spellings.indices)
-    names = len(cells[: _MOST_SORTED + 1].unique()) > _MOST_SORTED and _surely_distinct(cells)
-    encoded = None if names else cells.dictionary_encode()
-    levels = encoded.dictionary if encoded else cells
-    present = np.diff(string_buffers(levels)[0]) > np.diff(string_buffers(absent)[0]).max()
-    present[~present] = ~pc.is_in(levels.filter(~present), absent).to_numpy(zero_copy_only=False)
+    encoded = cells.dictionary_encode()
+    levels = encoded.dictionary
+    present = ~pc.is_in(levels, absent).to_numpy(zero_copy_only=False)
     kept, positions = np.flatnonzero(present), np.full(len(levels), np.nan)
     if len(kept) > _MOST_SORTED:
         found: Sequence[str] = Labels.of(levels if present.all() else levels.take(kept))
@@ -49,21 +47,7 @@ def _factorise(cells: pa.StringArray, absent: pa.StringArray) -> tuple[Vector, S
         kept = np.array(sorted(kept, key=lambda at: _natural(spelled[at])), np.intp)
         found = tuple(spelled[at] for at in kept)
     positions[kept] = np.arange(len(kept))
-    return positions.take(encoded.indices) if encoded else positions, found
-
-
-def _surely_distinct(cells: pa.StringArray) -> bool:
-    """Sorting the first and last eight bytes, as one number, takes a fifth of the time of Arrow's hashing."""
-    offsets, data = string_buffers(cells)
-    padded = np.concatenate([data, np.zeros(8, np.uint8)])
-    words = np.ndarray(len(data) + 1, "<u8", padded, strides=(1,))
-    lengths = np.diff(offsets)
-    masks = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
-    keys = words[offsets[:-1]] & masks.take(lengths, mode="clip")
-    if lengths.max() > 8:
-        keys = keys * np.uint64(0x9E3779B97F4A7C15) + words[offsets[1:] - 8] * (lengths > 8)
-    keys.sort()
-    return bool((keys[1:] != keys[:-1]).all())
+    return positions.take(encoded.indices), found
 
 
 def _natural(level: str) -> tuple[list[str | float], str]:

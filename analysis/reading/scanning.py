@@ -1,19 +1,15 @@
-"""From text to a grid: the header is fitted to the rows, and the rows go to the reader that suits them."""
+"""From text to a grid: the header is fitted to the rows, and the rows are parsed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import Notice, listed
 from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.progress import Progress
 from pcascope.analysis.reading import vocabulary
-from pcascope.analysis.reading.clean import read_clean
 from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.header import Top
 from pcascope.analysis.reading.numerals import Notation, is_word
@@ -32,18 +28,16 @@ def scan(
     if first is None:
         raise no_rows()
     header, width, least, short_header = _fit_header(header, top, text.separator)
-    above = int(first.lines[0]) - 1
-    lines = text.survey.line_count - above
-    fits = lines * width <= limits.max_cells
-    if lines * width > 3 * limits.max_cells:  # more than blank lines between the rows would explain
+    lines = text.line_count - int(first.lines[0]) + 1
+    # Blank lines may lie between the rows, so a table that seems only a little too large is counted.
+    if lines * width > limits.max_cells and (
+        lines * width > 3 * limits.max_cells or _surely_too_large(text, limits)
+    ):
         raise too_many_cells(limits)
-    if not fits and text.separator != " ":
-        text.survey.refuse_too_many_cells(text.separator, limits)
     words = np.zeros(width)  # their share at the top of each column that is not numeric
     words[: len(top.numeric)] = (is_word(top.kinds[top.body]).mean(axis=0) * ~top.numeric)[:width]
     names = header[0][: len(top.numeric)] if header else []
     labels = [column for column, name in enumerate(names) if vocabulary.names(vocabulary.IDENTIFIER, name)]
-    spelled = {column: words[column] > 0.5 for column in [*labels, *np.flatnonzero(words).tolist()]}
     shape = (min(lines, limits.max_cells // width), width)
     grid = Grid(
         origin=text,
@@ -52,40 +46,26 @@ def scan(
         kinds=np.empty(shape, np.uint8, order="F"),
         lines=np.arange(0),
         columns=np.arange(width),
-        kept=dict.fromkeys([0, *spelled]),
+        kept=dict.fromkeys([0, *labels, *np.flatnonzero(words).tolist()]),
         label_column=short_header,
         widest=width,
     )
-    if not _starts_with_measurements(top, header):
-        spelled.setdefault(0, False)
-    clean = read_clean(text, above, width, notation, spelled, progress) if fits else None
-    remarks: list[int] = []
-    if clean and not (0 in spelled and _may_hold_remarks(clean.spellings[0], header)):
-        numbers = np.arange(above + 1, above + 1 + len(clean.values))
-        grid = replace(grid, values=clean.values, kinds=clean.kinds, lines=numbers, kept=clean.spellings)
-    else:
-        del clean
-        fewest = 0 if options.short_rows == "fill" else least
-        watched = _watched(chain([first], blocks), text, progress)
-        grid, remarks = read_untidy(grid, watched, notation, words > 0, (fewest, least), limits)
+    fewest = 0 if options.short_rows == "fill" else least
+    watched = _watched(chain([first], blocks), text, progress)
+    grid, remarks = read_untidy(grid, watched, notation, words > 0, (fewest, least), limits)
     return grid, _notices(grid, remarks)
 
 
 def _watched(blocks: Iterator[Block], text: Text, progress: Progress) -> Iterator[Block]:
     for block in blocks:
         yield block
-        progress(block.lines[-1] / text.survey.line_count)
+        progress(block.lines[-1] / text.line_count)
 
 
-def _starts_with_measurements(top: Top, header: list[list[str]]) -> bool:
-    """Then the first column names no rows, and a comment or a repeated header in it is no number."""
-    first = top.values[top.body, 0]
-    return bool((first > np.floor(first)).any() and is_word(top.kinds[: len(header), 0]).all())
-
-
-def _may_hold_remarks(first: pa.StringArray, header: list[list[str]]) -> bool:
-    repeats = (pc.equal(first, names[0]).true_count for names in header)
-    return bool(pc.starts_with(first, "#").true_count) or any(repeats)
+def _surely_too_large(text: Text, limits: Limits) -> bool:
+    """By the number of separators, with a margin for the header and for those within cells."""
+    separators = 0 if text.separator == " " else text.path.read_bytes().count(text.separator.encode())
+    return separators + text.line_count // 2 > 1.05 * limits.max_cells + 1000
 
 
 def _split_header(

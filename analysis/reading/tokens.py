@@ -21,7 +21,6 @@ import pyarrow.compute as pc
 from pcascope.analysis.arrays import Indices, Mask
 from pcascope.analysis.labels import string_buffers
 from pcascope.analysis.notices import InputError, Remedy
-from pcascope.analysis.reading.survey import Survey
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -75,13 +74,17 @@ class Block:
 class Text:
     """A file of delimited text, which can be gone through any number of times."""
 
-    survey: Survey
+    path: Path
     encoding: str
     separator: str  # the character
+    line_count: int  # too many in 16-bit encodings, never too few
+    bare_returns: bool  # some lines end as on old Macs
 
-    @property
-    def path(self) -> Path:
-        return self.survey.path
+    @classmethod
+    def of(cls, path: Path, data: bytes, encoding: str, separator: str) -> Self:
+        bare_returns = data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
+        lines = data.count(b"\n") + bare_returns + (not data.endswith((b"\n", b"\r")))
+        return cls(path, encoding, separator, lines, bool(bare_returns))
 
     def blocks(self) -> Iterator[Block]:
         line, size = 1, 1 << 16
@@ -119,13 +122,11 @@ class Text:
 def opened(path: Path, encoding: str) -> Iterator[TextIO]:
     """A text file with any line ending. A wrong encoding is explained."""
     try:
-        "".encode(encoding)
-    except (LookupError, ValueError) as error:
-        remedy = Remedy("Recognise the encoding", {"encoding": None})
-        raise InputError(f"“{encoding}” is not a known text encoding.", remedy) from error
-    try:
         with path.open(encoding=encoding) as stream:
             yield stream
+    except LookupError as error:
+        remedy = Remedy("Recognise the encoding", {"encoding": None})
+        raise InputError(f"“{encoding}” is not a known text encoding.", remedy) from error
     except UnicodeError as error:
         raise InputError(
             f"The file is not {encoding} text throughout. Choose its encoding, or save it as UTF-8.",

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 IDENTIFIER = re.compile(
@@ -127,3 +128,9 @@ def heads_labels(name: str) -> bool:
 def tidy(text: str) -> str:
     """On one line, and with each accented letter as one character, however the system stored it."""
     return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def shortened(cells: Iterable[str]) -> str:
+    """How a row begins, for a notice."""
+    text = tidy(next(filter(None, cells), ""))
+    return text if len(text) <= 40 else text[:39] + "…"

@@ -9,11 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
-from pcascope.analysis.reading import clean, read_table, tokens
-from pcascope.analysis.reading.survey import Survey
+from pcascope.analysis.reading import read_table, tokens
 from pcascope.analysis.table import Guesses
 
 
@@ -46,10 +44,8 @@ def written(seed):
     return values, labels, choose([bytes, bytes, gzip.compress])(data)
 
 
-@pytest.mark.parametrize("short_cut", [False, True])
 @pytest.mark.parametrize("seed", range(80))
-def test_every_dialect_gives_the_same_table(seed, short_cut, saved, analysed, monkeypatch):
-    monkeypatch.setattr(clean, "SMALLEST_FILE", 0 if short_cut else 10**9)
+def test_every_dialect_gives_the_same_table(seed, saved, analysed):
     values, labels, data = written(seed)
     source = saved(data)
     table = read_table(source, Options())
@@ -86,7 +82,7 @@ def test_the_quick_splitter_agrees_with_the_csv_module(separator, saved):
             if any(cells := [cell.strip() for cell in row]):
                 expected.append((line, cells))
             line = reader.line_num + 1
-        blocks = tokens.Text(Survey.of(saved(text).path, Limits()), "utf-8", separator).blocks()
+        blocks = tokens.Text.of(saved(text).path, text.encode(), "utf-8", separator).blocks()
         assert [(block.lines[at], block.row(at)) for block in blocks for at in range(len(block))] == expected
 
 

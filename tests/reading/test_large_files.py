@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import random
 import subprocess
 
 import numpy as np
@@ -11,7 +10,7 @@ import pytest
 
 from pcascope.analysis.labels import Labels
 from pcascope.analysis.options import Options
-from pcascope.analysis.reading import clean, containers, read_table, scanning, survey
+from pcascope.analysis.reading import containers, read_table, tokens
 from pcascope.service.jobs import codec
 
 
@@ -29,8 +28,7 @@ def test_large_files_keep_every_digit(shape, stray, read, analysed, said):
     assert ("“lost”" in said(table)) == stray
 
 
-def test_a_clean_file_of_many_blocks_takes_the_short_cut(read, monkeypatch):
-    monkeypatch.delattr(scanning, "read_untidy")
+def test_a_file_of_many_blocks(read):
     rows = "".join(f"{'x' * 150}{row},{row}.5,NA,-2\r\n" for row in range(60_000))
     table = read("Title\r\n\r\nname,a,b,c\r\n" + rows + "\r\n")
     np.testing.assert_array_equal(table.cells[:, 1:], [[row + 0.5, np.nan, -2] for row in range(60_000)])
@@ -41,50 +39,13 @@ def test_an_accent_far_down_a_windows_file(read):
     assert read(text.encode("cp1252")).levels["name"] == ("Señal", "x")
 
 
-def untidy(seed):
-    """Mostly clean text, with now and then something that the short cut must notice."""
-    generator = random.Random(seed)
-    oddities = ["", "NA", " 1", "word", '"a\nb"', '"1,5"', "é", "#", "1e3", "x\xa0"]
-    odd = generator.sample(oddities, 2) + ["1"] * 3
-
-    def cell(usual):
-        return generator.choice(odd) if generator.random() < 0.01 else usual
-
-    def line(row):
-        usual = [f"s{row}", f"{generator.gauss():.3f}", generator.choice("ab"), str(generator.randrange(99))]
-        return ",".join(map(cell, [*usual, f"{generator.gauss():.1f}"]))
-
-    lines = ["name,x,group,y,z", *map(line, range(120))]
-    lines.insert(generator.choice([60, 121, 121, 121]), generator.choice(["", ",,,,"]))
-    ending = generator.choice(["\n", "\r\n"])
-    return ending.join(lines) + generator.choice(["", ending])
-
-
-def test_the_short_cut_agrees_with_the_general_reader_wherever_it_cuts_the_file(read, monkeypatch):
-    taken = []
-    monkeypatch.setattr(
-        scanning, "read_clean", lambda *given: taken.append(clean.read_clean(*given)) or taken[-1]
-    )
-    for seed in range(60):
-        monkeypatch.setattr(survey, "PIECE", 2 ** (4 + seed % 5))
-        monkeypatch.setattr(clean, "SMALLEST_FILE", 10**9)
-        expected = read(untidy(seed))
-        monkeypatch.setattr(clean, "SMALLEST_FILE", 0)
-        table = read(untidy(seed))
-        np.testing.assert_array_equal(table.cells, expected.cells)
-        assert (table.levels, table.notices) == (expected.levels, expected.notices)
-    assert 10 < sum(map(bool, taken)) < 50
-
-
 @pytest.mark.parametrize("header", ["a,b,site", "400.5,410.5,site"])
-def test_a_repeated_header_among_plain_numbers_is_left_out(header, read, monkeypatch):
-    monkeypatch.setattr(clean, "SMALLEST_FILE", 0)
+def test_a_repeated_header_among_plain_numbers_is_left_out(header, read):
     table = read((f"{header}\n" + "1.5,2.5,north\n0.25,1.5,south\n" * 300) * 2, header_rows=1)
     np.testing.assert_array_equal(table.cells, [[1.5, 2.5, 0], [0.25, 1.5, 1]] * 600)
 
 
-def test_a_first_column_that_starts_with_gaps_is_numeric(read, monkeypatch):
-    monkeypatch.setattr(clean, "SMALLEST_FILE", 0)
+def test_a_first_column_that_starts_with_gaps_is_numeric(read):
     values = np.random.default_rng(0).normal(size=(300, 3))
     values[:100, 0] = np.nan
     table = read(pd.DataFrame(values, columns=list("abc")).to_csv(index=False, na_rep="NA"))
@@ -131,7 +92,7 @@ def test_progress_rises_to_the_end(content, saved):
 
 
 def test_unpacking_can_be_cancelled(saved, monkeypatch):
-    monkeypatch.delattr(survey.Survey, "of")
+    monkeypatch.delattr(tokens.Text, "of")
     for content in (gzip.compress(ROWS, 1), pd.read_csv(io.BytesIO(ROWS)).to_parquet()):
         with pytest.raises(Cancelled):
             read_table(saved(content), Options(), progress=cancel)
