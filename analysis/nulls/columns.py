@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -28,10 +29,10 @@ class Columns:
         """Of one shuffled table."""
         return self.values.size * self.dtype.itemsize
 
-    def part(self, variables: Indices) -> "Columns":
+    def part(self, variables: Indices) -> Self:
         source = np.unique(self.source[variables], return_inverse=True)[1]
         observed = None if self.observed is None else self.observed[variables]
-        return Columns(self.values[variables], source, observed, self.dtype)
+        return type(self)(self.values[variables], source, observed, self.dtype)
 
     def shuffled(self, rng: np.random.Generator) -> Iterator[tuple[slice, Floats]]:
         """One shuffle, a few variables at a time: their observed values end to end, in their new order."""

@@ -1,4 +1,4 @@
-"""The route for any table: build each shuffled table and multiply it out."""
+"""The route for small and squarish tables: build each shuffled table and multiply it out."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,20 @@ from pcascope.analysis.nulls.centring import Centring
 from pcascope.analysis.nulls.columns import Columns
 from pcascope.analysis.nulls.eigenvalues import SINGLE_FROM
 
-_LARGE, _LONG = 250_000, 300  # cells, rows
+LARGE, _LONG = 250_000, 300  # cells, rows
+
+
+def round_draws(columns: Columns, nanoseconds_per_cell: float) -> int:
+    """As many as take about a second, where making a table costs so much."""
+    size = min(columns.values.shape)
+    nanoseconds = columns.values.size * (nanoseconds_per_cell + size / 80) + size**3 / 20
+    return int(np.clip(1e9 / nanoseconds, 1, 100))
+
+
+def products(tables: Floats) -> Floats:
+    """Of the shorter side of each table."""
+    short = tables if tables.shape[1] <= tables.shape[2] else tables.mT
+    return short @ short.mT
 
 
 class Direct:
@@ -18,10 +31,9 @@ class Direct:
     def __init__(self, columns: Columns, centring: Centring | None) -> None:
         self.columns, self.centring = columns, centring
         size = min(columns.values.shape)
-        nanoseconds = columns.values.size * (3 + size / 80) + size**3 / 20  # of a draw, roughly
-        self.round_draws = int(np.clip(1e9 / nanoseconds, 1, 100))
+        self.round_draws = round_draws(columns, 3)
         # Centring would spoil a table that is rotated again, and short columns are slow to rotate one by one.
-        self.in_place = not centring and columns.values.size > _LARGE and columns.values.shape[1] >= _LONG
+        self.in_place = not centring and columns.values.size > LARGE and columns.values.shape[1] >= _LONG
         self.round_bytes = (1 if self.in_place else 3) * columns.nbytes + size**2 * columns.dtype.itemsize
 
     def grams(self, rng: np.random.Generator, draws: int) -> Iterator[Floats]:
@@ -35,5 +47,4 @@ class Direct:
     def _products(self, tables: Floats) -> Floats:
         if self.centring:
             self.centring.apply(tables)
-        short = tables if tables.shape[1] <= tables.shape[2] else tables.mT
-        return short @ short.mT
+        return products(tables)

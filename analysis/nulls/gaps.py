@@ -44,3 +44,11 @@ def trustworthy(corrections: Floats, variances: Floats, long: int) -> bool:
     weights = variances * ~np.eye(short, dtype=bool)
     error = np.sqrt(np.sum(weights * (corrections - 1) ** 2) / (weights.sum() or 1))
     return bool(error < 0.15 and error * np.sqrt(short / long) * short ** (2 / 3) < 0.1)
+
+
+def are_scattered(observed: Mask, source: Indices) -> bool:
+    """Whether the rows differ in their gaps no more than by chance, so that gaps can count as noise."""
+    seen = observed[np.unique(source, return_index=True)[1]]
+    shares = seen.mean(axis=1)
+    by_chance = np.sum(shares * (1 - shares)) * (1.1 + 2 * np.sqrt(2 / seen.shape[1]))
+    return bool(seen.sum(axis=0).var() <= by_chance)

@@ -7,6 +7,7 @@ import numpy as np
 
 from pcascope.analysis.algebra import leading
 from pcascope.analysis.arrays import Floats
+from pcascope.analysis.design import Design
 from pcascope.analysis.nulls.eigenvalues import leading_eigenvalues
 from pcascope.analysis.nulls.routes import Route, choose_route
 from pcascope.analysis.nulls.summary import PermutationTest, observed_eigenvalues, summarise
@@ -20,9 +21,9 @@ KEPT_EIGENVALUES = 2**24  # over all draws
 SPARE_BYTES = 2**28  # what the threads may hold together, however small the table
 
 
-def plan_rounds(prepared: Prepared, permutations: int) -> tuple[int, ...]:
+def plan_rounds(prepared: Prepared, permutations: int, design: Design | None = None) -> tuple[int, ...]:
     """The number of draws in each round."""
-    return _plan(choose_route(prepared), permutations)
+    return _plan(choose_route(prepared, design), permutations)
 
 
 def draw_rounds(
@@ -32,10 +33,11 @@ def draw_rounds(
     *,
     permutations: int,
     seed: int,
+    design: Design | None = None,
     progress: Progress = unwatched,
 ) -> Iterator[Floats]:
     """The null eigenvalues (draws × components) of these rounds, or of all, in order."""
-    route = choose_route(prepared)
+    route = choose_route(prepared, design)
     plan = _plan(route, permutations)
     rounds = range(len(plan)) if rounds is None else rounds
 
@@ -66,9 +68,17 @@ def draw_rounds(
 
 
 def permutation_test(
-    prepared: Prepared, fit: Fit, *, permutations: int, seed: int, progress: Progress = unwatched
+    prepared: Prepared,
+    fit: Fit,
+    *,
+    permutations: int,
+    seed: int,
+    design: Design | None = None,
+    progress: Progress = unwatched,
 ) -> PermutationTest:
-    draws = draw_rounds(prepared, fit, None, permutations=permutations, seed=seed, progress=progress)
+    draws = draw_rounds(
+        prepared, fit, None, permutations=permutations, seed=seed, design=design, progress=progress
+    )
     return summarise(prepared, fit, np.concatenate(list(draws)))
 
 

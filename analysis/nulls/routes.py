@@ -1,4 +1,4 @@
-"""The choice among the three ways to draw the null."""
+"""The choice among the ways to draw the null."""
 
 from collections.abc import Iterator
 from typing import Protocol
@@ -6,11 +6,16 @@ from typing import Protocol
 import numpy as np
 
 from pcascope.analysis.arrays import Floats
+from pcascope.analysis.design import Design
 from pcascope.analysis.nulls import tall, wide
-from pcascope.analysis.nulls.centring import Centring, undo_centring
-from pcascope.analysis.nulls.columns import Columns
 from pcascope.analysis.nulls.direct import Direct
+from pcascope.analysis.nulls.flips import Coefficients, TallFlips
+from pcascope.analysis.nulls.gaps import are_scattered
+from pcascope.analysis.nulls.rebuilding import Rebuilding, independent_columns
 from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.variables.ratings import null_correlations
+
+_NEGLIGIBLE_REMOVAL = 1 / 500  # of the rows' degrees of freedom, in a tall table
 
 
 class Route(Protocol):
@@ -19,38 +24,48 @@ class Route(Protocol):
     trusted: bool  # whether it can follow this table's missing cells
 
     def grams(self, rng: np.random.Generator, draws: int) -> Iterator[Floats]:
-        """Sums of products of the shuffled tables' shorter side, in batches (draws × size × size)."""
+        """Sums of products of the null tables' shorter side, in batches (draws × size × size)."""
 
 
-def choose_route(prepared: Prepared) -> Route:
-    columns, centring = _columns(prepared)
+def choose_route(prepared: Prepared, design: Design | None = None) -> Route:
+    """Without a design, the rows are independent."""
+    if prepared.correlation == "polychoric":
+        return Polychoric(Rebuilding(prepared, design))
+    n, p = prepared.matrix.shape
+    removed = prepared.removed
+    if prepared.origin or (removed and removed.rank > _NEGLIGIBLE_REMOVAL * (n - p)):
+        return Rebuilding(prepared, design)
+    columns, centring = independent_columns(prepared)
+    if design and design.basis:
+        if columns.observed is not None and (centring or not are_scattered(columns.observed, columns.source)):
+            return Rebuilding(prepared, design)
+        columns = Coefficients.of(columns, design.basis)
     route: Route | None = None
     if tall.suits(columns):
-        route = tall.Tall(columns, centring)
+        flipped = isinstance(columns, Coefficients)
+        route = TallFlips(columns, centring) if flipped else tall.Tall(columns, centring)
     elif wide.suits(columns):
         route = wide.Wide(columns, centring)
     return route if route and route.trusted else Direct(columns, centring)
 
 
-def shuffled_tables(prepared: Prepared, rng: np.random.Generator, count: int) -> Iterator[Floats]:
-    """Whole tables under the null, for other statistics than eigenvalues. Each overwrites the last."""
-    columns, centring = _columns(prepared)
-    table = np.empty(columns.values.shape, columns.dtype)
-    for _ in range(count):
-        columns.shuffle_into(table, rng)
-        if centring:
-            centring.apply(table[None])
-        yield table.T
+def shuffled_tables(
+    prepared: Prepared, rng: np.random.Generator, count: int, design: Design | None = None
+) -> Iterator[Floats]:
+    """Whole tables under the null, for other statistics than eigenvalues. Each may overwrite the last."""
+    return (table.T for tables in Rebuilding(prepared, design).tables(rng, count) for table in tables)
 
 
-def _columns(prepared: Prepared) -> tuple[Columns, Centring | None]:
-    gaps = prepared.missing
-    columns = Columns(
-        values=np.asarray(prepared.tested).T,
-        source=np.unique(prepared.source_of, return_inverse=True)[1],
-        observed=np.ascontiguousarray(~gaps.T) if gaps is not None and gaps.any() else None,
-        # Beside a large variance, single precision would lose the small ones.
-        dtype=np.dtype(np.float32 if prepared.scale == "unit" else np.float64),
-    )
-    divisors = prepared.divisors[~prepared.dummies]
-    return undo_centring(columns, divisors) if prepared.row_centred and len(divisors) > 1 else (columns, None)
+class Polychoric:
+    """Each null table's correlations are estimated as those of the real one were."""
+
+    trusted = True
+    round_draws = 50
+
+    def __init__(self, null: Rebuilding) -> None:
+        self.null, self.round_bytes = null, null.round_bytes
+
+    def grams(self, rng: np.random.Generator, draws: int) -> Iterator[Floats]:
+        prepared = self.null.prepared
+        tables = (table.T for batch in self.null.tables(rng, draws) for table in batch)
+        return (matrix[None] * (len(prepared.matrix) - 1) for matrix in null_correlations(prepared, tables))

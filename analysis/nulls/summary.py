@@ -73,7 +73,7 @@ def summarise(prepared: Prepared, fit: Fit, draws: Floats) -> PermutationTest:
 
 def observed_eigenvalues(prepared: Prepared, fit: Fit) -> Vector:
     """The tested matrix's eigenvalue for each component of the fit."""
-    if prepared.mean_filled is None:
+    if prepared.mean_filled is None or prepared.correlation == "polychoric":  # which uses no filled cell
         return fit.eigenvalues
     found = fit_pca(prepared.mean_filled).eigenvalues[: len(fit.eigenvalues)]
     return np.pad(found, (0, len(fit.eigenvalues) - len(found)))

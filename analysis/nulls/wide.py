@@ -1,7 +1,8 @@
 """The route for many columns: the products of a group of columns serve several draws.
 
 The n × n products of a shuffled table are the sum of those of its groups of columns. A draw reorders the
-rows of each group on their own, which only reorders that group's products.
+rows of each group on their own, which only reorders that group's products. Dependent rows get
+random signs instead.
 """
 
 from collections.abc import Iterator
@@ -13,7 +14,10 @@ from pcascope.analysis.arrays import Floats, Indices, Mask, Matrix
 from pcascope.analysis.blocks import CACHED_CELLS, blocks
 from pcascope.analysis.nulls.centring import Centring
 from pcascope.analysis.nulls.columns import Columns, root_ratio
+from pcascope.analysis.nulls.flips import Coefficients, random_signs
 from pcascope.analysis.nulls.gaps import order_by_pattern, overlaps, trustworthy
+
+_STEPS_PER_DOUBLING = 64
 
 
 def suits(columns: Columns) -> bool:
@@ -50,17 +54,17 @@ class Wide:
         n = self.columns.values.shape[1]
         grams = np.zeros((draws, n, n), self.columns.dtype)
         sums = np.zeros((2, draws, n))
-        shares = list(blocks(draws, 1, self.sharing))
+        shares, flipped = list(blocks(draws, 1, self.sharing)), isinstance(self.columns, Coefficients)
         for index, variables in enumerate(self.groups):
-            orders = _orders(rng, self.lacking[index], draws)
+            moves = _Signs(rng, n, draws) if flipped else _Orders(rng, self.lacking[index], draws)
             batches = self.columns.part(variables).tables(rng, len(shares), self.sharing)
             for share, table in zip(shares, (table for batch in batches for table in batch), strict=True):
                 if self.centring:
-                    sums[:, share] += _scale_and_sum(table, variables, self.centring)[:, orders[share]]
+                    sums[:, share] += moves.of_sums(_scale_and_sum(table, variables, self.centring), share)
                 gram = table.T @ table
                 if self.means is not None:
                     gram -= self.means[index]
-                _add_reordered(gram, orders[share], grams[share])
+                moves.add(gram, share, grams[share])
         if self.means is not None:
             grams *= self.corrections
             grams += self.means.sum(axis=0)
@@ -100,25 +104,47 @@ def _groups(columns: Columns, squares: Floats, count: int) -> list[Indices]:
     group_of = np.empty(columns.sources, dtype=np.intp)
     ranks = np.arange(columns.sources)
     if columns.observed is None:
-        group_of[np.argsort(np.bincount(columns.source, squares), kind="stable")] = ranks % count
+        sizes = np.bincount(columns.source, squares)
+        # Scaled columns differ only by rounding, which differs by processor and must not decide.
+        steps = np.round(np.log2(np.maximum(sizes / sizes.max(), 1e-30)) * _STEPS_PER_DOUBLING)
+        group_of[np.argsort(steps, kind="stable")] = ranks % count
     else:
         observed = columns.observed[np.searchsorted(columns.source, ranks)].T
         group_of[order_by_pattern(observed, overlaps(observed))] = ranks * count // columns.sources
     return [np.flatnonzero(group_of[columns.source] == group) for group in range(count)]
 
 
-def _orders(rng: np.random.Generator, lacking: Mask, draws: int) -> Indices:
-    orders = np.empty((draws, len(lacking)), dtype=np.intp)
-    for kind in (lacking, ~lacking):
-        orders[:, kind] = rng.permuted(np.tile(np.flatnonzero(kind), (draws, 1)), axis=1)
-    return orders
+class _Orders:
+    """For each draw, a new order of a group's rows."""
+
+    def __init__(self, rng: np.random.Generator, lacking: Mask, draws: int) -> None:
+        self.orders = np.empty((draws, len(lacking)), dtype=np.intp)
+        for kind in (lacking, ~lacking):
+            self.orders[:, kind] = rng.permuted(np.tile(np.flatnonzero(kind), (draws, 1)), axis=1)
+
+    def of_sums(self, sums: Floats, draws: slice) -> Floats:
+        return sums[:, self.orders[draws]]
+
+    def add(self, gram: Floats, draws: slice, totals: Floats) -> None:
+        for some in blocks(len(totals), gram.size, CACHED_CELLS):
+            order = self.orders[draws][some]
+            by_column = gram.take(order, axis=1).reshape(-1, len(gram))  # each row, once for each draw
+            totals[some] += by_column.take(order * len(order) + np.arange(len(order))[:, None], axis=0)
 
 
-def _add_reordered(gram: Floats, orders: Indices, totals: Floats) -> None:
-    for some in blocks(len(orders), gram.size, CACHED_CELLS):
-        order = orders[some]
-        by_column = gram.take(order, axis=1).reshape(-1, len(gram))  # each row, once for each draw
-        totals[some] += by_column.take(order * len(order) + np.arange(len(order))[:, None], axis=0)
+class _Signs:
+    """For each draw, new signs of a group's rows."""
+
+    def __init__(self, rng: np.random.Generator, rows: int, draws: int) -> None:
+        self.signs = random_signs(rng, draws, rows).astype(np.float32)
+
+    def of_sums(self, sums: Floats, draws: slice) -> Floats:
+        return sums[:, None] * self.signs[draws]
+
+    def add(self, gram: Floats, draws: slice, totals: Floats) -> None:
+        for some in blocks(len(totals), gram.size, CACHED_CELLS):
+            signs = self.signs[draws][some]
+            totals[some] += gram * signs[:, None] * signs[:, :, None]
 
 
 def _moment(seen: Floats, alone: Floats, paired: Floats) -> Matrix:

@@ -97,7 +97,7 @@ def test_null_agrees_with_a_plain_loop(route, case):
 
 @pytest.mark.parametrize("case", ["normal", "uneven", "categorical, gaps"])
 def test_a_table_rotated_in_place_agrees_with_a_plain_loop(case, monkeypatch):
-    monkeypatch.setattr("pcascope.analysis.nulls.direct._LARGE", 0)
+    monkeypatch.setattr("pcascope.analysis.nulls.direct.LARGE", 0)
     rng = np.random.default_rng(1)
     prepared = noise_table(rng, (300, 8), case)
     assert choose_route(prepared).in_place
