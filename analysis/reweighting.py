@@ -7,6 +7,7 @@ import numpy as np
 
 from pcascope.analysis.algebra import (
     LARGEST_EXACT,
+    SCALING_POWER,
     axes,
     inverse_root,
     spectrum,
@@ -15,9 +16,22 @@ from pcascope.analysis.algebra import (
 )
 from pcascope.analysis.arrays import Floats, Indices, Vector
 from pcascope.analysis.blocks import blocks
+from pcascope.analysis.prepared import Prepared
 
 # From the variances of some columns, and which columns they are, to the factors that scale them.
 Rescaling = Callable[[Vector, slice], Vector]
+
+_CONSTANT = 1e-9  # the share of its variance below which a variable has none left but rounding
+
+
+def rescaling(prepared: Prepared, whole: Vector) -> Rescaling:
+    """What scales some rows as the table, with these variances, was. A variable made constant drops out."""
+
+    def factors(variances: Vector, columns: slice) -> Vector:
+        ratios = variances / whole[columns]
+        return (ratios > _CONSTANT) * inverse_root(ratios) ** SCALING_POWER[prepared.scale]
+
+    return factors
 
 
 @dataclass(frozen=True)
@@ -38,7 +52,7 @@ def refit(
     matrix: Floats,
     rows: Indices,
     count: int,
-    rescaling: Rescaling = lambda variances, _: np.ones(len(variances)),
+    rescale: Rescaling = lambda variances, _: np.ones(len(variances)),
     *,
     eigenvalues: int | None = None,
     precision: type[np.floating] = np.float64,
@@ -60,7 +74,7 @@ def refit(
     def scaled(columns: slice) -> Floats:
         part = centred(slice(None), columns)
         variances[columns] = squared_norms(part)
-        factors[columns] = rescaling(variances[columns], columns)
+        factors[columns] = rescale(variances[columns], columns)
         part *= factors[columns].astype(precision)
         return part
 
@@ -71,7 +85,7 @@ def refit(
     elif len(distinct) >= p:
         products = summed_products(centred(some, slice(None)) for some in blocks(len(distinct), p))
         variances[:] = np.diag(products)
-        factors[:] = rescaling(variances, slice(None))
+        factors[:] = rescale(variances, slice(None))
         products *= factors
         products *= factors[:, None]
         values, weights = spectrum(products, count)

@@ -1,9 +1,11 @@
 """Eigenvalues of many symmetric matrices, computed while other threads run."""
 
 import ctypes
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 
 import numpy as np
-from scipy.linalg import cython_lapack
 
 from pcascope.analysis.algebra import LARGEST_EXACT
 from pcascope.analysis.arrays import Floats
@@ -24,30 +26,35 @@ def leading_eigenvalues(grams: Floats, count: int) -> Floats:
         values = np.sort(
             [eigsh(gram, count, tol=tolerance, return_eigenvectors=False, rng=0) for gram in grams]
         )
-    elif size >= SINGLE_FROM and grams.dtype == np.float32:
-        values = np.array([_single_precision(gram) for gram in grams])
+    elif size >= SINGLE_FROM and grams.dtype == np.float32 and (ssyev := _ssyev()):
+        values = np.array([_single_precision(ssyev, gram) for gram in grams])
     else:
         values = np.linalg.eigvalsh(grams)
     return values[:, ::-1][:, :count].clip(min=0)
 
 
-def _lapack_address(name: str) -> int:
-    capsule = vars(cython_lapack)["__pyx_capi__"][name]
-    name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
-    prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-    return int(prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, name_of(capsule)))
+@cache
+def _ssyev() -> Callable[..., None] | None:
+    """LAPACK's routine, if this SciPy lets it be reached. It saves a quarter of a large test's time.
+
+    NumPy would work in double precision, and SciPy's Python wrapper holds the interpreter lock.
+    """
+    try:
+        capsule = import_module("scipy.linalg.cython_lapack").__pyx_capi__["ssyev"]
+        api, function = ctypes.pythonapi, ctypes.PYFUNCTYPE
+        name = function(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", api))(capsule)
+        address = function(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", api))
+        return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 9)(address(capsule, name))
+    except (ImportError, AttributeError, KeyError, ValueError):
+        return None
 
 
-# NumPy would work in double precision, and SciPy's Python wrapper holds the interpreter lock.
-_SSYEV = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 9)(_lapack_address("ssyev"))
-
-
-def _single_precision(gram: Floats) -> Floats:
+def _single_precision(ssyev: Callable[..., None], gram: Floats) -> Floats:
     gram = np.ascontiguousarray(gram)
     values, work = np.empty(len(gram), np.float32), np.empty(18 * len(gram), np.float32)
     size, room = ctypes.byref(ctypes.c_int(len(gram))), ctypes.byref(ctypes.c_int(len(work)))
     failed = ctypes.c_int()
-    _SSYEV(b"N", b"U", size, gram.ctypes, size, values.ctypes, work.ctypes, room, ctypes.byref(failed))
+    ssyev(b"N", b"U", size, gram.ctypes, size, values.ctypes, work.ctypes, room, ctypes.byref(failed))
     if failed.value:
         raise np.linalg.LinAlgError("Eigenvalues did not converge")
     return values

@@ -7,18 +7,23 @@ the product of two columns is their circular cross-correlation at the difference
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft
 
 from pcascope.analysis.arrays import Floats, Mask
-from pcascope.analysis.blocks import blocks
+from pcascope.analysis.blocks import CACHED_CELLS, blocks
 from pcascope.analysis.nulls.centring import Centring
 from pcascope.analysis.nulls.columns import Columns, placed, root_ratio
 from pcascope.analysis.nulls.gaps import order_by_pattern, overlaps, trustworthy
 
+_FEWEST_ROWS, _FEWEST_DRAWS = 1_500, 5  # below these the direct route is as quick
+_LONG, _MANY_COLUMNS = 50_000, 256
+_SPARE_PRODUCTS = 3_000_000  # what a round may hold, however small the table
+
 
 def suits(columns: Columns) -> bool:
     p, n = columns.values.shape
-    return n >= max(1_500, p) and _round_draws(n, p) >= 5
+    return n >= max(_FEWEST_ROWS, p) and _round_draws(n, p) >= _FEWEST_DRAWS
 
 
 class Tall:
@@ -27,7 +32,7 @@ class Tall:
         p, n = columns.values.shape
         self.round_draws = _round_draws(n, p)
         # Lags outnumber draws, so that two draws share few products. Among many products, each counts less.
-        self.length = _block_length(n, (8 if p <= 256 else 4) * self.round_draws)
+        self.length = _block_length(n, (8 if p <= _MANY_COLUMNS else 4) * self.round_draws)
         self.blocks = n // self.length
         self.round_bytes = columns.nbytes + self.round_draws * p**2 * columns.dtype.itemsize // 2 + 24 * n
         self.layout: Mask | None = None
@@ -57,17 +62,13 @@ class Tall:
         shifts = rng.integers(self.length, size=(draws, self.columns.sources), dtype=np.int32)[:, source]
         fixed = leftover @ leftover.T
         strips: list[tuple[slice, Floats]] = []
+        height = min(p // 6 + 1, max(4, p // 32, CACHED_CELLS // (p * self.length)))
         # The longest first, so that their working arrays come while little else is held.
-        for some in reversed(
-            list(blocks(p, 1, min(p // 6 + 1, max(4, p // 32, 2**17 // (p * self.length)))))
-        ):
+        for some in reversed(list(blocks(p, 1, height))):
             upto = slice(some.stop)
-            cross = fft.irfft(spectra[:, some].conj() @ spectra[:, upto].mT, self.length, axis=0)
-            pairs = cross[0].size
-            # A negative lag counts from the end, as a negative index does.
-            cells = (shifts[:, None, upto] - shifts[:, some, None]) * np.intp(pairs)
-            cells += np.arange(pairs).reshape(cross[0].shape)
-            strip = cross.take(cells) + fixed[some, upto]
+            by_lag = fft.irfft(spectra[:, some].conj() @ spectra[:, upto].mT, self.length, axis=0)
+            lags = shifts[:, None, upto] - shifts[:, some, None]
+            strip = _at_lags(by_lag, lags) + fixed[some, upto]
             if self.corrections is not None:
                 strip *= self.corrections[some, upto]
             strips.append((some, strip))
@@ -105,9 +106,15 @@ class Tall:
         self.trusted = trustworthy(corrections, variances, observed.shape[1])
 
 
+def _at_lags(by_lag: Floats, lags: NDArray[np.int32]) -> Floats:
+    """Each pair's product at its lag in each draw. A negative lag counts from the end, as an index does."""
+    pairs = np.arange(by_lag[0].size).reshape(by_lag[0].shape)
+    return by_lag.take(lags * np.intp(pairs.size) + pairs)
+
+
 def _round_draws(n: int, p: int) -> int:
     """As many as the rows have lags for, and whose products take a third of the table's memory or 6 MB."""
-    return min(300 if n >= 50_000 else 100, n // 32, max(3_000_000, 4 * n * p // 3) // p**2)
+    return min(300 if n >= _LONG else 100, n // 32, max(_SPARE_PRODUCTS, 4 * n * p // 3) // p**2)
 
 
 def _block_length(n: int, least: int) -> int:

@@ -7,6 +7,7 @@ from pydantic import Field
 from pcascope.analysis.options.base import OptionGroup
 
 MAX_ALPHA = 0.25
+USUAL_ALPHA = 0.05  # the default, and the level of whatever cannot follow the slider
 
 Rule = Literal[
     "clear",
@@ -48,7 +49,7 @@ class Sampling(DesignOptions):
 class Thresholds(OptionGroup):
     """These only select among results, so the browser applies them."""
 
-    alpha: float = Field(0.05, gt=0, le=MAX_ALPHA)
+    alpha: float = Field(USUAL_ALPHA, gt=0, le=MAX_ALPHA)
     """Significance level."""
     variance: float = Field(0.8, gt=0, le=1)
     """Share of the variance to reach."""

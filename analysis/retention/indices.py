@@ -9,6 +9,7 @@ from scipy.special import chdtrc
 from pcascope.analysis.algebra import correlations, gram, inverse_root, runs, squared_norms
 from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
 from pcascope.analysis.nulls import PermutationTest, shuffled_tables
+from pcascope.analysis.options.inference import USUAL_ALPHA
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
 
@@ -69,7 +70,7 @@ def adequacy(prepared: Prepared, fit: Fit, test: PermutationTest, *, seed: int) 
         "bartlett": f"0 upwards; about {pairs // 2:,} by chance",
     }
     p_value = float(chdtrc(pairs / 2, values["bartlett"])) if "bartlett" in values else None
-    readings = _readings(values, shuffled, pairs, p_value, worthwhile=test.count(0.05) > 0)
+    readings = _readings(values, shuffled, pairs, p_value, worthwhile=test.count(USUAL_ALPHA) > 0)
     indices = tuple(
         Index(
             key,
@@ -159,7 +160,7 @@ def _readings(
         else f"Correlation is shared {shared}: “{word}” on Kaiser's scale."
     )
     shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-    if p_value > 0.05:
+    if p_value > USUAL_ALPHA:
         readings["bartlett"] = f"The correlations together are no more than chance gives ({shown})."
     elif worthwhile:
         readings["bartlett"] = f"The variables are correlated beyond chance ({shown})."
@@ -175,7 +176,7 @@ def _heat_map(prepared: Prepared, fit: Fit, test: PermutationTest) -> tuple[Indi
     """The strongest variables of each leading component in turn, clustered by absolute correlation."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
-    strengths = np.abs(fit.loadings(int(np.clip(test.count(0.05), 2, 10))))
+    strengths = np.abs(fit.loadings(int(np.clip(test.count(USUAL_ALPHA), 2, 10))))
     by_rank = np.argsort(-strengths, axis=0, kind="stable")[:_HEAT_MAP_SIZE].ravel().tolist()
     chosen = np.sort(list(dict.fromkeys(by_rank))[:_HEAT_MAP_SIZE])
     everything = len(chosen) == len(strengths)

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from pcascope.analysis.algebra import SCALING_POWER, eigenpairs, inverse_root, leading, squared_norms
+from pcascope.analysis.algebra import eigenpairs, inverse_root, leading, squared_norms
 from pcascope.analysis.arrays import Floats, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.progress import Progress, unwatched
 from pcascope.analysis.retention.rules import kaiser_threshold
-from pcascope.analysis.reweighting import refit
+from pcascope.analysis.reweighting import refit, rescaling
 
 _MOST_LOADINGS = 20
 _FEWEST_GROUPS, _MOST_GROUPS = 100, 400
+_FEW_ROWS = 30
+_CHI_SQUARE_95 = 5.99  # on two degrees of freedom
 
 # The eigenvalues, the leading weights and the variances of one resample.
 Resample = tuple[Vector, Floats, Vector]
@@ -68,7 +69,7 @@ def bootstrap(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress = u
     margin = 1.96 * np.sqrt(squared_errors / resamples)
     kaiser = leading(low * fit.variances.sum() > kaiser_threshold(prepared, fit))
     caution = None
-    if n < 30:
+    if n < _FEW_ROWS:
         caution = f"With only {n} observations to resample, the intervals are rough."
     elif fit.truncated and kaiser == len(fit.eigenvalues):
         caution = f"Bootstrap Kaiser keeps all {kaiser} components that were computed, and might keep more."
@@ -88,12 +89,6 @@ def _fisher(correlations: Floats) -> Floats:
     return np.arctanh(np.clip(correlations, -1 + 1e-6, 1 - 1e-6))
 
 
-def _rescaling(prepared: Prepared, fit: Fit, variances: Vector, columns: slice = slice(None)) -> Vector:
-    """What scales a resample as the table was scaled; zero for a variable that it made constant."""
-    ratios = variances / fit.variances[columns]
-    return (ratios > 1e-9) * inverse_root(ratios) ** SCALING_POWER[prepared.scale]
-
-
 def _by_rows(prepared: Prepared, fit: Fit, rng: np.random.Generator) -> Callable[[], Resample]:
     n = len(prepared.matrix)
 
@@ -102,7 +97,7 @@ def _by_rows(prepared: Prepared, fit: Fit, rng: np.random.Generator) -> Callable
             prepared.matrix,
             rng.integers(n, size=n),
             min(len(fit.eigenvalues), _MOST_LOADINGS),
-            partial(_rescaling, prepared, fit),
+            rescaling(prepared, fit.variances),
             eigenvalues=len(fit.eigenvalues),
             # Unscaled variances can differ by more than single precision resolves.
             precision=np.float32 if prepared.scale == "unit" else np.float64,
@@ -126,7 +121,7 @@ def _by_groups(prepared: Prepared, fit: Fit, rng: np.random.Generator) -> Callab
         times = np.bincount(rng.integers(len(groups), size=len(groups)), minlength=len(groups)).astype(float)
         size, total = times @ sizes, times @ sums
         covariance = (np.tensordot(times, products, 1) - np.outer(total, total) / size) / (size - 1)
-        factors = _rescaling(prepared, fit, np.diag(covariance))
+        factors = rescaling(prepared, fit.variances)(np.diag(covariance), slice(None))
         covariance *= np.outer(factors, factors)
         eigenvalues, weights = eigenpairs(covariance)
         return eigenvalues[: len(fit.eigenvalues)], weights, np.diag(covariance)
@@ -143,6 +138,6 @@ def _ties(prepared: Prepared, fit: Fit, count: int) -> tuple[tuple[int, ...], ..
         scores = fit.scores(prepared.matrix[some], count)
         noise += squared_norms(scores[:, :-1] * scores[:, 1:]) / (n - 1) ** 2
     # Between equal eigenvalues, gap² ÷ (4 × that variance) is χ² with two degrees of freedom.
-    apart = np.diff(fit.eigenvalues[:count]) ** 2 > 4 * noise * 5.99
+    apart = np.diff(fit.eigenvalues[:count]) ** 2 > 4 * noise * _CHI_SQUARE_95
     groups = np.split(np.arange(count), np.flatnonzero(apart) + 1)
     return tuple(tuple(group.tolist()) for group in groups if len(group) > 1)

@@ -9,7 +9,7 @@ from scipy.special import chdtrc, entr
 from pcascope.analysis.algebra import dimensions, leading, runs
 from pcascope.analysis.arrays import Vector
 from pcascope.analysis.notices import counted
-from pcascope.analysis.options.inference import Rule
+from pcascope.analysis.options.inference import USUAL_ALPHA, Rule
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.progress import Progress, unwatched
@@ -73,7 +73,7 @@ def apply_rules(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress =
         "elbow": lambda: _elbow(fit.eigenvalues),
         "broken_stick": lambda: leading(fit.explained > _broken_stick(prepared)[: len(fit.explained)]),
         "map": lambda: int(partial.argmin()),
-        "bartlett": lambda: leading(equal <= 0.05),
+        "bartlett": lambda: leading(equal <= USUAL_ALPHA),
         "information": lambda: round(float(np.exp(entr(fit.explained).sum()))),
         "cross_validation": lambda: int(errors.argmin()),
     }

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcascope.analysis.algebra import eigenpairs, inverse_root, leading, runs, squared_norms
-from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
+from pcascope.analysis.arrays import Floats, Indices, Vector
 from pcascope.analysis.blocks import blocks
-from pcascope.analysis.options.inference import MAX_ALPHA
+from pcascope.analysis.options.inference import MAX_ALPHA, USUAL_ALPHA
 from pcascope.analysis.progress import Progress
-from pcascope.analysis.retention.factors import FactorModel, Factors
+from pcascope.analysis.retention.factors import FactorModel, Factors, Noise
 from pcascope.analysis.retention.residual_test import SETTLED, residual_p_values
 from pcascope.analysis.reweighting import refit
 
 SIGNAL_FLOOR = 0.5  # in variances of one standardised variable
 _MOST_BELOW_FLOOR = 3
 _MANY = 12
+_UNCONFIRMED = 1e-3
 # The two tests of a component split α. What they leave covers the approximations in their nulls.
 _WEIGHTED_SHARE, _PLAIN_SHARE = 0.8, 0.05
 
@@ -36,8 +37,9 @@ def run_sequence(
     rng: np.random.Generator,
     progress: Progress,
 ) -> Sequence:
-    """Past the first `at_least` components, stop as soon as they are too small to matter.
+    """Fit k factors and test component k + 1 on what they leave, for k = 0, 1, ...
 
+    It stops at a component that fails or, past the first `at_least`, once they are too small to matter.
     The table is a working copy, and is overwritten.
     """
     table, source_of, sizes = _standardised(table, source_of)
@@ -46,37 +48,35 @@ def run_sequence(
     last = min(n - 2, rank - 1, at_most)
     if last < 1:
         return Sequence(np.empty(0), 0)
-    directions, variances = np.empty((p, 0)), np.empty(0)
-
-    model = FactorModel(table, source_of, rng)
+    model, components = FactorModel(table, source_of, rng), _Components(table, sizes, last)
     fit = model.start()
     p_values: list[float] = []
     signals: list[float] = []  # each component's variance, less the noise along it
     ratios: list[float] = []  # each factor's ratio of signal to noise
-    ahead: list[float] = []  # forecast p-values of the components that the next fit steps over
+    skipped: list[float] = []  # forecast p-values of the components that get no fit of their own
     while True:
-        count = len(p_values) + len(ahead)
-        progress(count / (last + 1))
-        if len(variances) < (needed := min(last, count + max(at_least, count + 2))):
-            directions, variances = _components(table, sizes, min(last, max(_MANY, 2 * needed)))
-        attempt, found = (
-            _examine(model, count, fit, rank) if count < last else (model.fit(count, fit)[0], np.ones(1))
-        )
-        # If many factors leave something over then so do fewer, which confirms the step.
-        if ahead and ahead[-1] < SETTLED and found[0] > 1000 * SETTLED:
-            ahead = ahead[: len(ahead) * 2 // 3]
+        k = len(p_values) + len(skipped)
+        progress(k / (last + 1))
+        horizon = max(at_least, k + 2)  # a forecast from far too few factors overshoots
+        components.compute(k + horizon)
+
+        # Test component k + 1, and forecast the p-values of those after it.
+        attempt, forecast = _examine(model, k, fit, rank) if k < last else (model.fit(k, fit)[0], np.ones(1))
+        # If k factors leave something over then so do fewer. Otherwise too many may have been skipped.
+        if skipped and skipped[-1] < SETTLED and forecast[0] > _UNCONFIRMED:
+            skipped = skipped[: len(skipped) * 2 // 3]
             continue
-        fit = attempt
-        new = slice(len(signals), count)
-        signals += (variances[new] - squared_norms(fit.noise.times(directions[:, new].T, 0.5).T)).tolist()
+        fit, new = attempt, slice(len(signals), k)
+        p_values += [*skipped, float(forecast[0])]
+        signals += components.signals(fit.noise, new).tolist()
         ratios += _signal_to_noise(fit.strengths[new], p / (n - 1)).tolist()
-        p_values += [*ahead, float(found[0])]
+
         large = leading(np.array(signals) >= SIGNAL_FLOOR)
-        if found[0] > MAX_ALPHA or (count + 1 >= at_least and count - large >= _MOST_BELOW_FLOOR):
+        failed, too_small = forecast[0] > MAX_ALPHA, k - large >= _MOST_BELOW_FLOOR
+        if failed or (too_small and k + 1 >= at_least):
             return Sequence(np.array(p_values), _substantial(large, p_values, ratios, rank))
-        reach = min(last, max(at_least, leading(variances >= SIGNAL_FLOOR) + _MOST_BELOW_FLOOR)) - count
-        # A forecast from far too few factors overshoots, so go by the permutation count and then double.
-        ahead = _steps_ahead(found[: min(reach, max(at_least, count + 2))], count)
+        worth_testing = max(at_least, leading(components.variances >= SIGNAL_FLOOR) + _MOST_BELOW_FLOOR)
+        skipped = _steps_ahead(forecast[: min(horizon, min(last, worth_testing) - k)], k)
 
 
 def _examine(model: FactorModel, count: int, earlier: Factors, rank: int) -> tuple[Factors, Vector]:
@@ -121,7 +121,7 @@ def _substantial(large: int, p_values: list[float], ratios: list[float], rank: i
 
     A few small components count if nothing follows them, and the last stands well above the noise.
     """
-    end = leading(np.array(p_values) <= 0.05)
+    end = leading(np.array(p_values) <= USUAL_ALPHA)
     small = end - large
     identified = (rank - end) ** 2 >= rank + end  # Ledermann's bound
     if small > 0 and end < len(p_values) and identified and ratios[end - 1] >= small**2:
@@ -148,9 +148,21 @@ def _standardised(table: Floats, source_of: Indices) -> tuple[Floats, Indices, V
     return table, source_of[keep], np.sqrt(squares)
 
 
-def _components(table: Floats, sizes: Vector, count: int) -> tuple[Matrix, Vector]:
-    """The components in the scaling analysed, as unit mixtures of standardised variables; their variances."""
-    directions = refit(table, np.arange(len(table)), count, lambda _, columns: sizes[columns]).weights
-    directions = directions * sizes[:, None]
-    directions *= inverse_root(squared_norms(directions))
-    return directions, squared_norms(table @ directions.astype(table.dtype))
+class _Components:
+    """The leading components in the scaling analysed, as unit mixtures of the standardised variables."""
+
+    def __init__(self, table: Floats, sizes: Vector, most: int) -> None:
+        self.table, self.sizes, self.most = table, sizes, most
+        self.directions, self.variances = np.empty((len(sizes), 0)), np.empty(0)
+
+    def compute(self, count: int) -> None:
+        if len(self.variances) >= min(self.most, count):
+            return
+        count, rows = min(self.most, max(_MANY, 2 * count)), np.arange(len(self.table))
+        weights = refit(self.table, rows, count, lambda _, columns: self.sizes[columns]).weights
+        self.directions = weights * self.sizes[:, None]
+        self.directions *= inverse_root(squared_norms(self.directions))
+        self.variances = squared_norms(self.table @ self.directions.astype(self.table.dtype))
+
+    def signals(self, noise: Noise, some: slice) -> Vector:
+        return self.variances[some] - squared_norms(noise.times(self.directions[:, some].T, 0.5).T)
