@@ -1,20 +1,36 @@
-"""Changes that need the server: to roles and to lists, which may be too long for an address."""
+"""Changes of the address that need the server. Their other halves are page/edits.js and page/pointing.js.
+
+Lists may be too long for an address, and another reading or fit changes what rows, columns and signs mean.
+"""
 
 from typing import Any, Literal
 
-from dash import Dash, Input, Output
+from dash import Dash
 from pydantic import BaseModel
 
-from pcascope.analysis.notices import InputError
+from pcascope.analysis.notices import InputError, listed
 from pcascope.analysis.options import Options
+from pcascope.analysis.options.checking import checked_options
 from pcascope.analysis.options.recipe import Role
-from pcascope.service.core import Service, UnknownTable
-from pcascope.service.links import checked_options
+from pcascope.analysis.pipeline.carrying import carried_over
+from pcascope.analysis.pipeline.components import components_of, pointing_as_before
+from pcascope.analysis.pipeline.reading import TABLE
+from pcascope.analysis.pipeline.stage import Analysis, Pending
+from pcascope.analysis.table import Table
+from pcascope.callbacks.waiting import PageRequest, described
+from pcascope.service.core import Service
+
+_FEWEST_POINTED = 5  # components
+
+# What was said about one layout of a file, and means nothing in another.
+_LAYOUT = ("sheet", "separator", "skip_rows", "header_rows", "observations", "layout")
+_WITHIN_LAYOUT = (
+    *("annotation_rows", "annotation_columns"),
+    *("pivot_rows", "pivot_columns", "pivot_values", "replicates"),
+)
 
 
 class Edit(BaseModel):
-    table: str
-    query: dict[str, list[str]]
     options: dict[str, Any] = {}
     roles: dict[str, Role] = {}
     add: dict[str, list[str | int]] = {}
@@ -30,7 +46,10 @@ class Edit(BaseModel):
             (add if self.selection == "exclude" else remove)["drop_rows"] = list(before.selected)
         for name, item in self.toggle.items():
             (remove if item in getattr(before, name) else add)[name] = [item]
-        values = dict(before.with_roles(self.roles)) | self.options
+        values = dict(before.with_roles(self.roles))
+        if self.options.keys() & _LAYOUT:
+            values |= dict.fromkeys(_WITHIN_LAYOUT)
+        values |= self.options
         for name, items in add.items():
             values[name] = tuple(dict.fromkeys([*values[name], *items]))
         for name, items in remove.items():
@@ -43,15 +62,74 @@ class Edit(BaseModel):
         return values
 
 
+class EditRequest(PageRequest):
+    edits: list[Edit]
+    last_read: dict[str, list[str]] | None = None  # if the file cannot be read now: the query that read it
+
+
+class PointingRequest(PageRequest):
+    earlier: dict[str, list[str]]  # the query of the last fit that was shown
+
+
 def register(app: Dash, service: Service) -> None:
-    @app.callback(Output("edited", "data"), Input("edit", "data"), prevent_initial_call=True)
-    def apply(request: dict[str, Any]) -> dict[str, object]:
-        edit = Edit.model_validate(request)
-        try:
-            before = service.parse_query(edit.table, edit.query)
-            after = checked_options(edit.values(before), service.settings.limits)
-            query = service.to_query(edit.table, after)
-        except (InputError, UnknownTable) as error:
-            return {"error": str(error), "ticket": request.get("ticket")}
-        changed = [name for name, value in after if value != getattr(before, name)]
-        return {"changes": {name: query.get(name) for name in changed}, "ticket": request.get("ticket")}
+    base = f"{service.settings.url_prefix}t/<table_id>"
+
+    @app.server.post(f"{base}/edits")
+    def edits(table_id: str) -> dict[str, object]:
+        return edited(service, EditRequest.sent(table_id))
+
+    @app.server.post(f"{base}/pointing")
+    def pointing(table_id: str) -> dict[str, object]:
+        return pointed(service, PointingRequest.sent(table_id))
+
+
+def edited(service: Service, asked: EditRequest) -> dict[str, object]:
+    try:
+        before = after = service.parse_query(asked.table, asked.query)
+        for edit in asked.edits:
+            after = checked_options(edit.values(after), service.settings.limits)
+        if all(getattr(before, name) == getattr(after, name) for name in TABLE.depends):
+            return {"changes": _changes(service, asked.table, before, after)}
+        new = _table(asked.analysis(service, after))
+        if new is None:  # the page will say why, and the choices wait for a reading that works
+            return {"changes": _changes(service, asked.table, before, after), "readable": False}
+        last_read = before if asked.last_read is None else service.parse_query(asked.table, asked.last_read)
+        carried = carried_over(after, _table(asked.analysis(service, last_read)), new)
+    except Pending as pending:
+        return {"job": described(pending)}
+    except InputError as error:
+        return {"error": str(error)}
+    return {
+        "changes": _changes(service, asked.table, before, carried.options),
+        "readable": True,
+        "lost": listed(carried.lost),
+    }
+
+
+def pointed(service: Service, asked: PointingRequest) -> dict[str, object]:
+    try:
+        later = asked.analysis(service, service.parse_query(asked.table, asked.query))
+        components_of(later)
+    except Pending as pending:
+        return {"job": described(pending)}
+    except InputError as error:
+        return {"error": str(error)}
+    options = later.options
+    try:
+        earlier = asked.if_computed(service, service.parse_query(asked.table, asked.earlier))
+        after = pointing_as_before(earlier, later, max(options.x, options.y, options.z, _FEWEST_POINTED))
+    except (Pending, InputError):  # a fit that failed or never finished was never seen
+        after = options
+    return {"changes": _changes(service, asked.table, options, after)}
+
+
+def _table(analysis: Analysis) -> Table | None:
+    try:
+        return analysis.get(TABLE)
+    except InputError:
+        return None
+
+
+def _changes(service: Service, table_id: str, before: Options, after: Options) -> dict[str, object]:
+    query = service.to_query(table_id, after)
+    return {name: query.get(name) for name, value in after if value != getattr(before, name)}

@@ -9,10 +9,13 @@ from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
 from pcascope.analysis.options.inference import Thresholds
 from pcascope.analysis.options.view import View
-from pcascope.callbacks import controls, panels
+from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.components.figures.theme import TEMPLATE, THEMES
 from pcascope.components.frame import analysis_page
 from pcascope.components.start import dead_end, example_card, own_table, start_page
+from pcascope.components.tabs import TABS, tab_layout
+from pcascope.components.widgets import attributes
 from pcascope.components.wire import Packer
 from pcascope.service.core import Service, UnknownTable
 from pcascope.service.examples import EXAMPLES
@@ -24,22 +27,28 @@ def layout(service: Service) -> Component:
         "prefix": settings.url_prefix,
         "publicUrl": service.share_base(),
         "uploadLimitMb": settings.max_upload_mb,
-        "defaults": Options().model_dump(exclude_none=True),
-        "thresholds": list(Thresholds.model_fields),
-        "computed": sorted(
-            Options.model_fields.keys() - View.model_fields.keys() - Thresholds.model_fields.keys()
-        ),
-        "resets": controls.resets(),
+        "kinds": _kinds_of_option(),
+        "tabs": {name: tab_layout(name) for name in TABS},
         "themes": THEMES,
         "template": Packer().pack(TEMPLATE),
     }
-    stores = [
-        dcc.Store(id="config", data=config),
-        dcc.Store(id="edit"),
-        dcc.Store(id="edited"),
-        *panels.stores(),
-    ]
-    return html.Div([dcc.Location(id="address"), html.Div(id="page"), *stores])
+    return html.Div([dcc.Location(id="address"), html.Div(id="page"), dcc.Store(id="config", data=config)])
+
+
+def _kinds_of_option() -> dict[str, list[str]]:
+    """The page's scripts know options only by what a change of them sets off."""
+    computed = Options.model_fields.keys() - View.model_fields.keys() - Thresholds.model_fields.keys()
+    kinds = {
+        "thresholds": Thresholds.model_fields,
+        "computed": computed,
+        "reading": TABLE.depends,
+        "fitting": {*FIT.depends, "rotation"},
+        "pointing": {"flip", "name"},
+        # A rotation depends on the number kept, and so on nearly everything.
+        "rotating": (computed | Thresholds.model_fields.keys()) - {"flip", "name"},
+        "movingPoints": {*FIT.depends, "rotation", "flip", "x", "y", "biplot_scaling", "plot"},
+    }
+    return {kind: sorted(names) for kind, names in kinds.items()}
 
 
 def register(app: Dash, service: Service) -> None:
@@ -79,4 +88,6 @@ def _analysis(service: Service, table_id: str, search: str) -> Component:
         expiry=f"{record.expires:%d %B %Y}" if record.expires else None,
         most_permutations=settings.max_permutations,
     )
-    return html.Div(page, id=f"table-{table_id}")  # a new id makes React mount the panels anew
+    defaults = service.defaults(table_id).model_dump_json(exclude_none=True)
+    # A new id makes React mount the panels anew.
+    return html.Div(page, id=f"table-{table_id}", **attributes(data_defaults=defaults))

@@ -1,13 +1,13 @@
 """What surrounds the tabs: the top bar, the sidebar and the verdict."""
 
+import json
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from pcascope.analysis.options import Options
-from pcascope.analysis.options.inference import Thresholds
 from pcascope.components.export_dialogs import export_dialog, figure_dialog
 from pcascope.components.live import STOPS, Threshold
 from pcascope.components.tabs import TABS, tab_layout
@@ -30,6 +30,7 @@ THRESHOLD_NAMES: dict[Threshold, str] = {
     "variance": "Variance target",
     "cutoff": "Loading cut-off",
 }
+_ABOUT_ROWS = ("observations", "groups", "predict")
 
 
 def top_bar(prefix: str, *middle: Any) -> Component:
@@ -40,24 +41,22 @@ def top_bar(prefix: str, *middle: Any) -> Component:
     return html.Header([brand, *middle, theme], className="top-bar")
 
 
-def _slider(name: Threshold, thresholds: Thresholds) -> Component:
+def _threshold(name: Threshold) -> Component:
+    """assets/page/thresholds.js adds the slider and the box."""
     stops, label = STOPS[name], THRESHOLD_NAMES[name]
-    slider = dcc.Slider(
-        stops[0],
-        stops[-1],
-        round(stops[1] - stops[0], 3),
-        id=name,
-        value=getattr(thresholds, name),
-        marks=None,
-        updatemode="drag",
-    )
+    scale = {
+        "label": label,
+        "min": stops[0],
+        "max": stops[-1],
+        "step": round(stops[1] - stops[0], 3),
+        "percent": name == "variance",
+    }
     caption = html.Div([html.Span(label), help_mark(name)], className="caption")
-    return html.Div(
-        [caption, slider], className="field threshold", role="group", **attributes(aria_label=label)
-    )
+    inputs = html.Div(id=name, className="slider", **attributes(data_scale=json.dumps(scale)))
+    return html.Div([caption, inputs], className="field threshold")
 
 
-def _sidebar(thresholds: Thresholds, most_permutations: int) -> Component:
+def _sidebar(most_permutations: int) -> Component:
     settings = panel(
         "settings",
         field("Scaling", select("scale", SCALES), "scale"),
@@ -71,7 +70,7 @@ def _sidebar(thresholds: Thresholds, most_permutations: int) -> Component:
     keep = panel(
         "keep", field("Components kept", select("keep"), "keep"), html.P(id="keep-note", className="note")
     )
-    sliders = html.Div([_slider(name, thresholds) for name in THRESHOLD_NAMES], className="thresholds")
+    sliders = html.Div([_threshold(name) for name in THRESHOLD_NAMES], className="thresholds")
     return html.Aside([sliders, keep, settings], className="sidebar", **attributes(aria_label="Settings"))
 
 
@@ -79,9 +78,10 @@ def _verdict() -> Component:
     status = html.Div(
         [
             html.Span(),
+            html.Small(),
             html.Progress(max="1", **attributes(aria_label="Progress")),
-            button("Cancel", "setStopped", True, look="link cancel"),
-            button("Resume", "setStopped", False, look="link resume"),
+            button("Cancel", "cancel", look="link cancel"),
+            button("Resume", "resume", look="link resume"),
         ],
         id="status",
     )
@@ -106,14 +106,14 @@ def analysis_page(
         button([icon("link-45deg"), "Share"], "share", id="share"),
         button([icon("box-arrow-down"), "Export"], "openExport", look="primary", id="export"),
     )
-    choices = [{"value": tab, "label": tab.capitalize()} for tab in TABS]
+    choices = [
+        {"value": tab, "label": html.Span(tab.capitalize(), className="needs-rows" * (tab in _ABOUT_ROWS))}
+        for tab in TABS
+    ]
     tab_bar = html.Nav(
         dbc.RadioItems(id="tab", options=choices, value=options.tab, name="tab"), className="tabs"
     )
-    # The page arrives with its first tab, which saves a round trip before the first figure.
-    first_tab = html.Div(tab_layout(options.tab), id="tab-body")
-    in_address = [] if options.tab == Options().tab else [str(options.tab)]
-    body = panel("tab", first_tab, className="tab-frame", filled_for={"tab": in_address})
+    body = html.Div(tab_layout(options.tab), id="tab-body")
     main = html.Main([_verdict(), tab_bar, body])
-    workspace = html.Div([_sidebar(options, most_permutations), main], className="workspace")
+    workspace = html.Div([_sidebar(most_permutations), main], className="workspace")
     return html.Div([bar, workspace, export_dialog(), figure_dialog()], className="analysis")

@@ -163,18 +163,14 @@ def panel(
     *children: Any,
     className: str = "",  # noqa: N803
     announces: bool = False,
-    filled_for: Mapping[str, list[str]] | None = None,
 ) -> Component:
     """The element that the panel of this name fills, dims while it waits, and reports its failure in.
 
-    A failure that one panel `announces` is not repeated by the others. A panel that arrives `filled_for`
-    some parameters of the address is not asked for until they change.
+    A failure that one panel `announces` is not repeated by the others.
     """
     declared = attributes(data_panel=name)
     if announces:
         declared |= attributes(data_announces="true")
-    if filled_for:
-        declared |= attributes(data_filled_for=json.dumps(filled_for))
     problem = html.Div(id=f"{name}-problem", className="problem")
     return html.Div([*children, problem], className=className, **declared)
 
@@ -214,6 +210,11 @@ def failure(problem: Notice) -> Component:
     return html.Div(
         [html.P(problem.text), toolbar(*(remedy_button(one, "plain") for one in problem.remedies))]
     )
+
+
+def cancelled(doing: str) -> Component:
+    resume = button("Resume", "resume", look="link inline")
+    return html.P([f"This needs a step that you cancelled: {doing.lower()}. ", resume])
 
 
 def aligned(values: Sequence[float], digits: int, sign: str = "") -> list[str]:

@@ -7,14 +7,26 @@ window.pcascope ??= {};
   const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   root.dataset.bsTheme = localStorage.getItem("theme") ?? preferred;
 
-  // Browsers offer the clipboard only to HTTPS and localhost; elsewhere the user copies by hand.
+  // The text is a promise, which the clipboard waits for. Browsers offer it only to HTTPS and localhost;
+  // elsewhere the user copies by hand.
   async function copy(text, done, seconds) {
     try {
-      await navigator.clipboard.writeText(text);
+      const blob = text.then((whole) => new Blob([whole], { type: "text/plain" }));
+      await navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
       pcascope.toast.note(done, seconds);
     } catch {
-      prompt("Copy this:", text);
+      await text.then(
+        (whole) => prompt("Copy this:", whole),
+        () => pcascope.toast.error("Nothing was copied: the text was not finished."),
+      );
     }
+  }
+
+  async function currentText(id) {
+    const element = document.getElementById(id);
+    const slow = setTimeout(pcascope.toast.note, 300, "The text is copied as soon as it is up to date.", 3600);
+    await pcascope.panels.upToDate(element.closest("[data-panel]")).finally(() => clearTimeout(slow));
+    return element.textContent;
   }
 
   const actions = {
@@ -23,19 +35,20 @@ window.pcascope ??= {};
     setMember: ({ option, item }, held) => pcascope.edits.send({ [held ? "add" : "remove"]: { [option]: [item] } }),
     change: (changes) => pcascope.address.change(changes),
     edit: (changes) => pcascope.edits.send(changes),
-    setStopped: (stopped) => pcascope.requests.setStopped(stopped),
+    cancel: () => pcascope.cancelling.cancel(),
+    resume: () => pcascope.cancelling.resume(),
     example: (name) => pcascope.transfer.example(name),
     attach: (option) => pcascope.transfer.attach(option),
     saveFigure: (slot) => pcascope.figureDialog.open(slot),
     downloadFigure: (format) => pcascope.figureDialog.save(format),
     openExport: () => dash_clientside.set_props("export-dialog", { is_open: true }),
-    copy: (id) => copy(document.getElementById(id).textContent, "Copied."),
+    copy: (id) => copy(currentText(id), "Copied."),
 
-    download: (path) => pcascope.transfer.download(path),
+    download: (path) => pcascope.panels.addressFinal().then(() => pcascope.transfer.download(path)),
 
     share() {
-      const link = pcascope.address.link();
-      if (!/^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/.test(new URL(link).hostname)) {
+      const link = pcascope.panels.addressFinal().then(pcascope.address.link);
+      if (!/^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/.test(new URL(pcascope.address.link()).hostname)) {
         return copy(link, "Link copied. Anyone who has it can see this table.");
       }
       const reach =

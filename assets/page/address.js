@@ -2,37 +2,48 @@
 window.pcascope ??= {};
 
 pcascope.address = (() => {
-  const values = (name) => new URLSearchParams(pending ?? location.search).getAll(name);
   let pending = null; // browsers refuse many history writes a second, so a drag writes when it rests
   let timer;
 
+  const table = () => location.pathname.match(/\/t\/([\w-]+)\/?$/)?.[1];
+  const page = () => document.getElementById(`table-${table()}`);
+  const parameters = () => new URLSearchParams(pending ?? location.search);
+
+  // A table keeps the defaults of the release that stored it.
+  const defaults = () => (page() ? (page().defaults ??= JSON.parse(page().dataset.defaults)) : {});
+  const value = (name) => parameters().getAll(name).at(-1) ?? defaults()[name];
+
   function flush() {
     clearTimeout(timer);
-    if (pending !== null) history.replaceState(null, "", location.pathname + (pending && `?${pending}`));
+    if (pending === null) return;
+    history.replaceState(null, "", location.pathname + (pending && `?${pending}`));
     pending = null;
+    dispatchEvent(new Event("pcascope:address"));
   }
 
   function query() {
-    const names = new Set(new URLSearchParams(pending ?? location.search).keys());
-    return Object.fromEntries([...names].map((name) => [name, values(name)]));
+    const all = parameters();
+    return Object.fromEntries([...new Set(all.keys())].map((name) => [name, all.getAll(name)]));
   }
 
+  // Whether two queries differ in any of these options.
+  const differ = (names, one, other = query()) =>
+    names.some((name) => JSON.stringify(one[name]) !== JSON.stringify(other[name]));
+
   // Passing changes, such as a drag or a zoom, leave no step for the Back button.
-  function change(changes, { passing = false } = {}) {
-    const { defaults, resets } = pcascope.config;
-    const before = new URLSearchParams(pending ?? location.search);
-    const after = new URLSearchParams(before);
-    const outdated = Object.keys(changes).flatMap((name) => resets[name] ?? []);
-    for (const name of outdated) after.delete(name);
-    for (const [name, value] of Object.entries(changes)) {
-      const texts = [value ?? []].flat().map(String).filter(Boolean);
+  function write(changes, { passing = false } = {}) {
+    const [before, after] = [parameters(), parameters()];
+    if (pcascope.config.kinds.movingPoints.some((name) => name in changes)) after.delete("zoom");
+    for (const [name, given] of Object.entries(changes)) {
+      const texts = [given ?? []].flat().map(String).filter(Boolean);
       after.delete(name);
-      if (texts.join() !== String(defaults[name] ?? "")) for (const text of texts) after.append(name, text);
+      if (texts.join() !== String(defaults()[name] ?? "")) for (const text of texts) after.append(name, text);
     }
     if (`${after}` === `${before}`) return;
     if (!passing) {
       flush();
       history.pushState(null, "", location.href);
+      pcascope.toast.withdrawOffer();
     }
     pending = `${after}`;
     clearTimeout(timer);
@@ -41,10 +52,34 @@ pcascope.address = (() => {
     pcascope.panels.refresh();
   }
 
-  function thresholds() {
-    const number = (name) => [values(name)[0], pcascope.config.defaults[name]].map(Number).find(Number.isFinite);
-    return Object.fromEntries(pcascope.config.thresholds.map((name) => [name, number(name)]));
+  // Another reading renumbers the rows and may rename the columns, which only the server can follow.
+  function change(changes, how) {
+    if (!pcascope.config.kinds.reading.some((name) => name in changes)) return write(changes, how);
+    const orDefault = ([name, given]) => [name, (given ?? "") === "" ? (defaults()[name] ?? null) : given];
+    pcascope.edits.send({ options: Object.fromEntries(Object.entries(changes).map(orDefault)) });
   }
+
+  // Returns to a query that was whole in itself, so that nothing is carried over to it.
+  function restore(whole, { replace = false } = {}) {
+    flush();
+    const search = new URLSearchParams(
+      Object.entries(whole).flatMap(([name, texts]) => texts.map((text) => [name, text])),
+    );
+    history[replace ? "replaceState" : "pushState"](null, "", location.pathname + (search.size ? `?${search}` : ""));
+    jumped();
+  }
+
+  function jumped() {
+    pending = null;
+    pcascope.toast.withdrawOffer();
+    pcascope.edits.abandon();
+    pcascope.pointing.accept();
+    dispatchEvent(new Event("pcascope:address"));
+    pcascope.panels.refresh();
+  }
+
+  const thresholds = () =>
+    Object.fromEntries(pcascope.config.kinds.thresholds.map((name) => [name, Number(value(name))]));
 
   function link() {
     flush();
@@ -60,11 +95,7 @@ pcascope.address = (() => {
     dispatchEvent(new PopStateEvent("popstate"));
   }
 
-  addEventListener("popstate", () => {
-    pending = null;
-    pcascope.panels.refresh();
-  });
+  addEventListener("popstate", jumped);
 
-  const table = () => location.pathname.match(/\/t\/([\w-]+)\/?$/)?.[1];
-  return { query, change, thresholds, link, open, table };
+  return { table, page, query, value, differ, thresholds, write, change, restore, flush, link, open };
 })();

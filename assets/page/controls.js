@@ -5,7 +5,6 @@ pcascope.controls = (() => {
   const MOST_LISTED = 200;
   const longLists = new Map();
   const shown = new Map(); // what each was last set to, to tell its echo from a user's change
-  let dragging = false;
 
   const text = (value) => JSON.stringify(value ?? "");
 
@@ -39,14 +38,12 @@ pcascope.controls = (() => {
 
   function change(name, value) {
     if (value === undefined) return;
-    const passing = pcascope.config.thresholds.includes(name);
-    if (passing && !Number.isFinite(value)) return;
     // A number box gives NaN both when it is emptied and while its text is out of range, which CSS marks.
     if (Number.isNaN(value)) {
       if (document.getElementById(name).value) return;
       value = null;
     }
-    if (isNew(name, value)) pcascope.address.change({ [name]: value }, { passing });
+    if (isNew(name, value)) pcascope.address.change({ [name]: value });
   }
 
   function isNew(id, value) {
@@ -79,14 +76,15 @@ pcascope.controls = (() => {
     if (/^\S$/u.test(key)) target.closest(".dash-dropdown-content")?.querySelector("input[type=search]")?.focus();
   });
 
-  addEventListener("pointerdown", (event) => (dragging = Boolean(event.target.closest(".threshold"))), true);
-  for (const end of ["pointerup", "pointercancel"]) {
-    addEventListener(end, () => {
-      if (!dragging) return;
-      dragging = false;
-      pcascope.panels.refresh();
-    });
-  }
+  // A box that is left with a value that cannot be used says so, and shows the one in use again.
+  addEventListener("focusout", ({ target }) => {
+    if (target.type !== "number" || target.validity.valid || !shown.has(target.id)) return;
+    pcascope.toast.error(
+      `${target.labels[0]?.textContent ?? "This number"} was not changed. ${target.validationMessage}`,
+    );
+    const value = JSON.parse(shown.get(target.id).value);
+    setTimeout(() => dash_clientside.set_props(target.id, { value })); // after the box has reported its own
+  });
 
-  return { show, forget: (id) => shown.delete(id), isDragging: () => dragging };
+  return { show, forget: (id) => shown.delete(id) };
 })();

@@ -1,31 +1,48 @@
-// Changes to lists and roles go through the server (callbacks/edits.py), which stores a list that is too
-// long for an address. They go one at a time, since each builds on the address that the last one left.
+// Changes to lists, roles and the reading go through the server (callbacks/edits.py). The address changes only
+// with its answer, so it never holds row numbers of one reading beside the options of another.
 window.pcascope ??= {};
 
 pcascope.edits = (() => {
-  const queue = [];
-  let ticket = 0;
-  let timer;
+  let queue = [];
+  let job = null; // what the server is waiting for
+  let lastRead = null; // while the file cannot be read: the last query that read it
 
-  function sendFirst() {
-    clearTimeout(timer);
-    while (queue.length && queue[0].table !== pcascope.address.table()) queue.shift();
-    if (!queue.length) return;
-    dash_clientside.set_props("edit", { data: { ...queue[0], query: pcascope.address.query(), ticket: ++ticket } });
-    timer = setTimeout(() => receive({ ticket, error: "The server did not answer, so nothing changed." }), 30_000);
+  async function work(edits) {
+    const [query, sent] = [pcascope.address.query(), edits.length];
+    const answer = await pcascope.server.post("edits", { edits, last_read: lastRead, awaited: job?.stage });
+    if (edits !== queue) return;
+    job = answer.job;
+    const overtaken =
+      edits.length > sent || pcascope.address.differ([...pcascope.config.kinds.computed, "selected"], query);
+    if (job || (overtaken && !answer.error)) work(edits);
+    else finish(answer);
+    pcascope.status.show();
   }
 
-  function send(changes) {
-    if (queue.push({ ...changes, table: pcascope.address.table() }) === 1) sendFirst();
+  function finish({ error, changes, readable, lost }) {
+    const before = pcascope.address.query();
+    queue = [];
+    if (readable !== undefined) lastRead = readable ? null : (lastRead ?? before);
+    if (error) pcascope.toast.error(`${error} Nothing was changed.`);
+    if (error || !Object.keys(changes).length) return pcascope.panels.repaint();
+    pcascope.address.write(changes);
+    if (lost)
+      pcascope.toast.offer(`With this reading, these no longer apply: ${lost}.`, "Undo", () =>
+        pcascope.address.restore(before),
+      );
   }
 
-  function receive(reply) {
-    if (reply.ticket !== ticket || !queue.length) return;
-    const { table } = queue.shift();
-    if (reply.error) pcascope.toast.error(reply.error);
-    else if (table === pcascope.address.table()) pcascope.address.change(reply.changes);
-    sendFirst();
+  function send(edit) {
+    if (queue.push(edit) === 1) work(queue);
+    pcascope.status.show();
   }
 
-  return { send, receive };
+  function abandon() {
+    const wasWaiting = queue.length > 0;
+    [queue, job] = [[], null];
+    if (wasWaiting) pcascope.panels.repaint();
+    else lastRead = null;
+  }
+
+  return { send, abandon, waiting: () => queue.length > 0, job: () => job };
 })();

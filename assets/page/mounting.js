@@ -1,6 +1,7 @@
 // Finishes elements as React mounts them, which is some time after Dash is told to.
 (() => {
   const finishers = {
+    ".slider": (holders) => holders.map(pcascope.thresholds.mount),
     ".fold": (folds) => pcascope.folds.restore(folds),
     "[data-panel]": () => pcascope.panels.refresh(),
 
@@ -10,10 +11,7 @@
       setTimeout(pcascope.figures.warmUp, 100);
     },
 
-    // Dash's sliders cannot be given a name, and its dropdowns hide a second tab stop from screen readers.
-    ".threshold :is([role=slider], input)": (parts) => {
-      for (const part of parts) part.ariaLabel = part.closest(".threshold").ariaLabel;
-    },
+    // Dash's dropdowns hide a second tab stop from screen readers.
     ".dash-dropdown-focus-target": (stops) => {
       for (const stop of stops) stop.tabIndex = -1;
     },

@@ -19,7 +19,6 @@ pcascope.painting = (() => {
       const same = previous[id]?.json === json && !("value" in slot);
       panel.slots[id] = same ? previous[id] : { slot, json, signature: null };
     }
-    if (panel.prefilled) return; // it is never left empty
     for (const [id, { slot }] of Object.entries(previous)) {
       const gone = !(id in panel.slots) && ["children", "rowData"].find((property) => property in slot);
       if (gone) panel.slots[id] = { slot: { [gone]: [] }, signature: null };
@@ -49,5 +48,13 @@ pcascope.painting = (() => {
     }
   }
 
-  return { keep, drawFigures, fill };
+  // For a new element, or inputs whose change came to nothing.
+  function forget(panel) {
+    for (const [id, entry] of Object.entries(panel.slots)) {
+      entry.signature = null;
+      pcascope.controls.forget(id);
+    }
+  }
+
+  return { keep, drawFigures, fill, forget };
 })();

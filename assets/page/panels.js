@@ -1,51 +1,97 @@
-// Keeps every mounted panel in step with the address. components/widgets.py declares what a panel is.
+// Keeps the open tab, and every mounted panel, in step with the address. components/widgets.py declares panels.
 window.pcascope ??= {};
 
 pcascope.panels = (() => {
-  const visitor = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const panels = new Map();
+  const panels = new Map(); // they outlive their elements, so a tab that is opened again needs no request
   let page;
+  let openTab;
 
   // A tab that the address has left stays in the document until React removes it.
   function isCurrent(element) {
-    const tab = element.closest("[data-tab]")?.dataset.tab;
-    const open = pcascope.address.query().tab?.[0] ?? pcascope.config.defaults.tab;
-    return element.isConnected && !element.closest("details:not([open])") && (!tab || tab === open);
+    const tab = element.closest("[data-tab]")?.dataset.tab ?? openTab;
+    return (
+      Boolean(page?.contains(element) || element.closest(".modal")) &&
+      element.isConnected &&
+      tab === openTab &&
+      !element.closest("details:not([open])")
+    );
   }
 
   function mount(element) {
-    const { panel: name, announces, filledFor } = element.dataset;
-    const old = panels.get(name);
-    if (old?.element === element) return old;
-    clearTimeout(old?.timer);
-    for (const id of Object.keys(old?.slots ?? {})) pcascope.controls.forget(id);
-    const panel = { name, element, announces: Boolean(announces), prefilled: Boolean(filledFor), slots: {}, blobs: {} };
-    if (filledFor) pcascope.requests.assume(panel, JSON.parse(filledFor));
-    panels.set(name, panel);
+    const { panel: name, announces } = element.dataset;
+    let panel = panels.get(name);
+    if (panel?.element === element) return panel;
+    if (panel) pcascope.painting.forget(panel);
+    if (!panel || pcascope.requests.isStale(panel) || panel.reply.job || panel.reply.problem) {
+      clearTimeout(panel?.timer);
+      panel = { name, announces: Boolean(announces), slots: {}, blobs: {} };
+    }
+    panels.set(name, Object.assign(panel, { element }));
     return panel;
   }
 
   const mounted = () => [...panels.values()].filter((panel) => isCurrent(panel.element));
 
-  function refresh() {
-    const found = document.getElementById(`table-${pcascope.address.table()}`);
-    if (!pcascope.config || !found) return;
-    if (found !== page) for (const id of pcascope.config.thresholds) pcascope.controls.forget(id);
+  function enter(found) {
+    for (const panel of panels.values()) pcascope.painting.forget(panel);
+    panels.clear();
     page = found;
-    for (const [id, value] of Object.entries(pcascope.address.thresholds())) pcascope.controls.show(id, { value });
-    for (const panel of [...document.querySelectorAll("[data-panel]")].filter(isCurrent).map(mount)) {
-      pcascope.requests.update(panel);
-      // Figures come first: every property that Dash sets costs a pass over the whole page.
-      pcascope.painting.drawFigures(panel).then(() => isCurrent(panel.element) && pcascope.painting.fill(panel));
-    }
-    pcascope.status.show(mounted());
+    openTab = page.querySelector("[data-tab]").dataset.tab;
+    pcascope.controls.forget("tab");
+    pcascope.pointing.accept();
+    pcascope.cancelling.reset();
   }
 
-  function receive(reply) {
-    const panel = panels.get(reply.panel);
-    if (!panel || !pcascope.requests.accept(panel, reply)) return;
-    pcascope.painting.keep(panel, reply);
+  function showTab(tab) {
+    if (tab === openTab) return;
+    openTab = tab;
+    pcascope.controls.show("tab", { value: tab });
+    dash_clientside.set_props("tab-body", { children: structuredClone(pcascope.config.tabs[tab]) });
+  }
+
+  function refresh() {
+    const found = pcascope.address.page();
+    if (!pcascope.config || !found) return;
+    if (found !== page) enter(found);
+    showTab(pcascope.address.value("tab"));
+    pcascope.thresholds.show();
+    pcascope.pointing.update();
+    const current = [...document.querySelectorAll("[data-panel]")].filter(isCurrent).map(mount);
+    for (const panel of current) pcascope.requests.update(panel);
+    pcascope.cancelling.update(current);
+    for (const panel of current.filter(({ stale }) => !stale)) {
+      // Figures come first: every property that Dash sets costs a pass over the whole page.
+      panel.painted = pcascope.painting
+        .drawFigures(panel)
+        .then(() => isCurrent(panel.element) && !panel.stale && pcascope.painting.fill(panel));
+    }
+    pcascope.status.show();
+  }
+
+  function repaint() {
+    for (const panel of mounted()) pcascope.painting.forget(panel);
     refresh();
+  }
+
+  // For a panel that shows something besides the analysis.
+  function reload(name) {
+    if (panels.has(name)) panels.get(name).due = true;
+    refresh();
+  }
+
+  async function until(condition) {
+    while (!condition()) await new Promise((resolve) => setTimeout(resolve, 30));
+  }
+
+  const addressFinal = () => until(() => !pcascope.edits.waiting() && !pcascope.pointing.waiting());
+
+  // Resolves when the element of a panel shows the current settings, and fails if it cannot.
+  async function upToDate(element) {
+    await addressFinal();
+    await until(() => !element.isConnected || !["busy", "partial", undefined].includes(element.dataset.state));
+    if (!element.isConnected || element.dataset.state !== "ready") throw new Error("The panel was not finished.");
+    await panels.get(element.dataset.panel).painted;
+    await new Promise((resolve) => setTimeout(resolve)); // React's turn
   }
 
   function start(config) {
@@ -53,5 +99,16 @@ pcascope.panels = (() => {
     refresh();
   }
 
-  return { visitor, start, refresh, receive, mounted };
+  return {
+    get visitor() {
+      return pcascope.server.visitor;
+    },
+    start,
+    refresh,
+    repaint,
+    reload,
+    mounted,
+    addressFinal,
+    upToDate,
+  };
 })();

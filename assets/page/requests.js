@@ -3,71 +3,45 @@
 window.pcascope ??= {};
 
 pcascope.requests = (() => {
-  const FIRST_PATIENCE = 8000;
-  let tickets = 0;
-  let stoppedAt = null; // the options under which the visitor cancelled
-
-  const text = (value) => JSON.stringify(value ?? []);
-  const outdated = (panel, reply) => {
-    const query = pcascope.address.query();
-    return reply.depends.some((name) => text(query[name]) !== text(panel.asked[name]));
-  };
+  const outdated = (panel, reply) => pcascope.address.differ(reply.depends, panel.asked);
   const keptAt = (reply, thresholds) => pcascope.resolve(reply.guard, { thresholds }).value;
   const blocker = ({ reply }) => (reply?.job?.blocking && reply.job.stage) || null;
   const blockedBy = (stage) => pcascope.panels.mounted().filter((panel) => stage && blocker(panel) === stage);
 
-  function computedOptions() {
-    const query = pcascope.address.query();
-    return text([pcascope.address.table(), ...pcascope.config.computed.map((name) => query[name])]);
-  }
-
-  function send(panel) {
+  async function send(panel) {
     clearTimeout(panel.timer);
-    panel.asked = pcascope.address.query();
-    panel.askedThresholds = pcascope.address.thresholds();
-    panel.ticket = ++tickets;
-    panel.waiting = true;
-    const data = {
+    const asked = { query: pcascope.address.query(), thresholds: pcascope.address.thresholds() };
+    [panel.waiting, panel.due] = [asked, false];
+    const body = {
       panel: panel.name,
-      ticket: panel.ticket,
-      table: pcascope.address.table(),
-      query: panel.asked,
       held: Object.keys(panel.blobs),
       awaited: blocker(panel),
-      stopped: stoppedAt !== null,
-      visitor: pcascope.panels.visitor,
+      cancelled: pcascope.cancelling.stages(),
     };
-    dash_clientside.set_props({ kind: "request", panel: panel.name }, { data });
-    panel.timer = setTimeout(() => lost(panel), (panel.patience ??= FIRST_PATIENCE));
+    const reply = await pcascope.server.post("panels", body);
+    if (panel.waiting !== asked) return;
+    panel.waiting = null;
+    panel.trouble = reply.error;
+    if (panel.trouble) askLater(panel, (panel.patience = Math.min(2 * (panel.patience ?? 500), 15_000)));
+    else if (pcascope.address.differ(reply.depends, asked.query)) panel.due = true;
+    else accept(panel, reply, asked);
+    pcascope.panels.refresh();
   }
 
-  // Dash does not say when a request fails, so silence is answered by asking again, ever more slowly.
-  function lost(panel) {
-    if (!panel.element.isConnected) return;
-    panel.patience = Math.min(2 * panel.patience, 60_000);
-    panel.unanswered = true;
-    send(panel);
-    pcascope.status.show(pcascope.panels.mounted());
-  }
-
-  // Whether the reply is the awaited one, and still fits the address.
-  function accept(panel, reply) {
-    if (panel.ticket !== reply.ticket) return false;
-    clearTimeout(panel.timer);
-    panel.waiting = panel.unanswered = false;
-    if (outdated(panel, reply)) {
-      send(panel);
-      return false;
-    }
+  function accept(panel, reply, { query, thresholds }) {
     const awaited = blocker(panel);
-    panel.reply = reply;
-    panel.kept = keptAt(reply, panel.askedThresholds);
-    if (awaited !== blocker(panel)) for (const other of blockedBy(awaited)) if (!other.waiting) send(other);
+    Object.assign(panel, { reply, asked: query, thresholds, kept: keptAt(reply, thresholds), patience: null });
+    pcascope.painting.keep(panel, reply);
+    if (awaited !== blocker(panel)) for (const other of blockedBy(awaited)) other.due = true;
     panel.polls = reply.job ? (panel.polls ?? 0) + 1 : 0;
-    if (reply.job && !reply.job.stopped) {
-      panel.timer = setTimeout(() => panel.element.isConnected && send(panel), pause(panel));
-    }
-    return true;
+    if (reply.job && !reply.job.stopped) askLater(panel, pause(panel));
+  }
+
+  function askLater(panel, milliseconds) {
+    panel.timer = setTimeout(() => {
+      panel.due = true;
+      if (pcascope.panels.mounted().includes(panel)) update(panel);
+    }, milliseconds);
   }
 
   // Polling takes the cores from the job. So a long job is asked about less often,
@@ -77,29 +51,25 @@ pcascope.requests = (() => {
     return blockedBy(blocker(panel))[0] === panel ? 0 : 4000;
   }
 
-  // As if the server had answered this query.
-  function assume(panel, query) {
-    panel.asked = query;
-    panel.reply = { depends: Object.keys(query) };
+  // Whether the panel shows something other than what the address asks for.
+  function isStale(panel) {
+    const { reply } = panel;
+    return (
+      !reply ||
+      outdated(panel, reply) ||
+      !pcascope.thresholds.covered(panel.thresholds) ||
+      keptAt(reply, pcascope.address.thresholds()) !== panel.kept ||
+      (Boolean(reply.job?.stopped) && !pcascope.cancelling.stages().length)
+    );
   }
 
   function update(panel) {
-    if (stoppedAt !== computedOptions()) stoppedAt = null;
-    const { reply } = panel;
-    const stale =
-      !reply ||
-      outdated(panel, reply) ||
-      keptAt(reply, pcascope.address.thresholds()) !== panel.kept ||
-      (stoppedAt === null && Boolean(reply.job?.stopped));
+    panel.stale = isStale(panel);
+    const wanted = panel.due || (panel.stale && !panel.trouble);
     // A threshold that changes the number of components kept has to wait for the drag to end.
-    if (stale && !panel.waiting && !pcascope.controls.isDragging()) send(panel);
-    panel.stale = stale || (panel.waiting && panel.stale);
+    const held = panel.stale && (pcascope.thresholds.isDragging() || pcascope.pointing.holds(panel));
+    if (wanted && !held && !panel.waiting) send(panel);
   }
 
-  function setStopped(stopped) {
-    stoppedAt = stopped ? computedOptions() : null;
-    for (const panel of pcascope.panels.mounted()) if (panel.reply?.job) send(panel);
-  }
-
-  return { accept, assume, update, setStopped };
+  return { send, update, isStale };
 })();

@@ -10,24 +10,34 @@ pcascope.toast = (() => {
     box.hidden = true;
   }
 
-  function show(kind, text, extras = [], [label, onclick] = ["Close", hide]) {
+  function button(textContent, act) {
+    const onclick = () => {
+      hide();
+      act?.();
+    };
+    return make("button", { className: "button link", textContent, onclick });
+  }
+
+  function show(kind, text, ...extras) {
     clearTimeout(timer);
     box.className = kind;
     box.hidden = false;
-    const close = make("button", { className: "button link", textContent: label, onclick });
-    box.replaceChildren(make("span", { textContent: text }), ...extras, close);
+    box.replaceChildren(make("span", { textContent: text }), ...extras);
   }
 
   return {
     hide,
-    error: (text) => show("error", text),
+    error: (text) => show("error", text, button("Close")),
     note(text, seconds = 4) {
-      show("note", text);
+      show("note", text, button("Close"));
       timer = setTimeout(hide, 1000 * seconds);
     },
+    // An offer is about the settings of the moment, and is withdrawn when they change.
+    offer: (text, label, act) => show("offer", text, button(label, act), button("Close")),
+    withdrawOffer: () => box.className === "offer" && hide(),
     progress(text, cancel) {
       const bar = make("progress", { ariaLabel: text });
-      show("note", text, [bar], ["Cancel", cancel]);
+      show("note", text, bar, button("Cancel", cancel));
       return bar;
     },
   };

@@ -19,6 +19,7 @@ SETTLED = """() => {
   const panels = [...document.querySelectorAll("[data-panel]:not(details:not([open]) *)")];
   const tab = new URLSearchParams(location.search).get("tab") ?? "overview";
   return document.querySelector(`#tab-${tab}`) &&
+    !document.querySelector("[data-editing], [data-pointing]") &&
     panels.every((panel) => ["ready", "failed", "idle"].includes(panel.dataset.state));
 }"""
 DRAWN = """async () => {
@@ -30,6 +31,9 @@ DRAWN = """async () => {
   }
   await new Promise(requestAnimationFrame);
 }"""
+IN_ADDRESS = """(name) =>
+  new URLSearchParams(location.search).get(name) === document.querySelector(`#${name} [role=slider]`).value"""
+_THUMB = 16  # pixels
 # Chromium's own advice about how plotly.js uses the canvas.
 BROWSER_HINTS = ("GPU stall due to ReadPixels", "willReadFrequently")
 
@@ -198,12 +202,13 @@ class Visitor:
 
     def hold_slider(self, name, share):
         """Drag a slider to a share of its length, and keep the mouse button down."""
-        track = self.page.locator(f"#{name} .dash-slider-track").bounding_box()
-        self.page.locator(f"#{name} [role=slider]").hover()
+        slider = self.page.locator(f"#{name} [role=slider]")
+        slider.hover()
+        track = slider.bounding_box()
         self.page.mouse.down()
-        self.page.mouse.move(track["x"] + share * track["width"], track["y"], steps=6)
-        self.page.wait_for_url(lambda url: f"{name}=" in url)
-        self.page.wait_for_timeout(300)
+        x = track["x"] + _THUMB / 2 + share * (track["width"] - _THUMB)
+        self.page.mouse.move(x, track["y"] + track["height"] / 2, steps=3)
+        self.page.wait_for_function(IN_ADDRESS, arg=name)
         self.page.evaluate(DRAWN)
         return float(self.query()[name][0])
 

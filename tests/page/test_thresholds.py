@@ -82,12 +82,12 @@ def test_settings_ask_only_for_the_panels_that_depend_on_them(opened):
     def asked():
         bodies = [request.post_data_json for request in opened.requests if request.method == "POST"]
         opened.requests.clear()
-        return {body["inputs"][0]["value"].get("panel") for body in bodies}
+        return {body.get("panel") for body in bodies}
 
     opened.requests.clear()
     opened.type("permutations", "199")
     assert opened.trace("pvalues", "Clear")["y"] == [1 / 200] * 5
-    assert not asked() & {"biplot", "shape", "tab"}
+    assert not asked() & {"biplot", "shape"}
     opened.select("x", "3")
     assert asked() == {"biplot"}
     opened.select("scale", "none")

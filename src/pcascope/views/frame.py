@@ -1,6 +1,8 @@
-"""The panels that every tab shares: the table's shape, the settings and the tab itself."""
+"""The panels that every tab shares: the table's shape and the settings."""
 
 from contextlib import suppress
+
+from dash import html
 
 from pcascope.analysis.notices import InputError, counted
 from pcascope.analysis.pipeline.counting import count_by
@@ -8,21 +10,18 @@ from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.retention import RULE_NAMES
 from pcascope.components.slots import Control
-from pcascope.components.tabs import tab_layout
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
-
-
-@panel
-def tab(analysis: TrackedAnalysis) -> Slots:
-    name = analysis.options.tab
-    yield {"tab": Control(name), "tab-body": tab_layout(name)}
 
 
 @panel
 def shape(analysis: TrackedAnalysis) -> Slots:
     with suppress(InputError):  # the verdict says why
-        n, p = analysis.get(PREPARATION).prepared.matrix.shape
-        yield {"shape-text": f"{counted(n, 'observation')} × {counted(p, 'variable')}"}
+        prepared = analysis.get(PREPARATION).prepared
+        rows, variables = len(prepared.matrix), counted(len(prepared.variables), "variable")
+        if prepared.has_rows:
+            yield {"shape-text": f"{counted(rows, 'observation')} × {variables}"}
+        else:  # the style sheet then hides the tabs that need rows
+            yield {"shape-text": html.Span(f"A matrix of {variables}", className="no-rows")}
 
 
 @panel
