@@ -10,20 +10,29 @@ Spec = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class Picked:
+    """Those of the records whose positions a threshold looks up, in that order."""
+
+    rows: Rows
+    positions: Lookup
+
+
+@dataclass(frozen=True)
 class Figure:
     """A Plotly figure, as plain dicts: graph objects take forty times as long to build."""
 
     title: str
     data: Sequence[Spec | Lookup]
     layout: Spec = field(default_factory=dict)
-    # Drawn by the browser, which alone knows how many names fit. Columns: x, y, text and style.
-    arrows: Sequence[Rows] = ()
+    # Drawn by the browser, which alone knows how many names fit. Columns: id, x, y, text and style.
+    arrows: Sequence[Rows | Picked] = ()
     most_arrows: int | None = None
     labels: Sequence[Rows] = ()
     # What a click on a point changes: the option that takes its customdata, or changes by customdata.
     on_click: str | Sequence[Mapping[str, object]] | None = None
     linked_zoom: bool = False  # the zoom is part of the link
     height: int | None = None  # in pixels, where the content decides it
+    choices: Spec = field(default_factory=dict)  # what the user can restyle in it; see figures/styling.py
 
 
 @dataclass(frozen=True)

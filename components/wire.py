@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 from numpy.typing import NDArray
 
 from pcascope.components.live import Ink, Lookup, Rows, Significant
-from pcascope.components.slots import Control, Figure, Grid, GridColumn, Shown, Spec
+from pcascope.components.slots import Control, Figure, Grid, GridColumn, Picked, Shown, Spec
 
 _BLOB_LENGTH = 200
 
@@ -46,6 +46,8 @@ class Packer:
                 return {"$lookup": by, "breaks": breaks, "values": [self.pack(value) for value in values]}
             case Rows(columns, by, key):
                 return {"$rows": self.pack(columns), "by": by, "key": key}
+            case Picked(rows, positions):
+                return {"$picked": self.pack(rows), "positions": self.pack(positions)}
             case Significant(p_values):
                 return {"$significant": self.pack(p_values)}
             case Component():

@@ -47,7 +47,7 @@ pcascope.draw = (() => {
     const last = plot.drawn?.figure === figure ? plot.drawn : {};
     const resolve = (node) => pcascope.resolve(node, context);
     const data = resolve(figure.data);
-    const layout = resolve({ ...figure.layout, template: context.template });
+    const layout = resolve({ template: context.template, ...figure.layout });
     const marks = resolve({ arrows: figure.arrows, labels: figure.labels });
     const zoom = figure.linked_zoom && context.zoom?.length === 4 ? context.zoom : null;
     const size = { width: plot.clientWidth, height: plot.clientHeight };
@@ -79,8 +79,7 @@ pcascope.draw = (() => {
     const { xaxis, yaxis } = plot._fullLayout;
     drawn.marks = [frame, marks.signature, xaxis.range, yaxis.range].join(" ");
     if (drawn.marks === last.marks) return;
-    const [strongest = [], ...further] = marks.value.arrows;
-    const arrows = [...further.flat(), ...strongest.slice(0, figure.most_arrows ?? undefined)];
+    const arrows = marks.value.arrows.flat().slice(0, figure.most_arrows ?? undefined);
     const placed = pcascope.marks(plot, { arrows, labels: marks.value.labels.flat() }, context.colours);
     await Plotly.relayout(plot, {
       annotations: [...drawn.fixed.annotations, ...placed.annotations],

@@ -39,6 +39,10 @@ pcascope.resolve = (root, { thresholds, colours, blobs }) => {
     if (Array.isArray(node)) return node.map(walk);
     if ("$blob" in node) return blobs[node.$blob];
     if ("$rows" in node) return records(node);
+    if ("$picked" in node) {
+      const all = walk(node.$picked);
+      return walk(node.positions).map((position) => all[position]);
+    }
     if ("$significant" in node) return passing(walk(node.$significant), "alpha").map((yes) => (yes ? "yes" : ""));
     if ("$ink" in node) {
       choices.push(colours[node.$ink]);

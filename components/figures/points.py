@@ -1,58 +1,54 @@
-"""Observations as points: their colours, symbols and outlines."""
+"""Observations as points: their colours, symbols, labels and outlines."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from pcascope.analysis.arrays import Indices, Matrix
-from pcascope.analysis.observations.grouping import Categorical, Grouping, Numeric
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.observations.grouping import Numeric
 from pcascope.analysis.observations.outlines import OutlineKind, outline
-from pcascope.components.figures.text import literal, literals, short
-from pcascope.components.figures.theme import ACCENT, GROUP_COLOURS, MUTED, NOISE, PAPER, SYMBOLS
+from pcascope.components.figures.palette import Group, Palette
+from pcascope.components.figures.palette import group_colour as group_colour
+from pcascope.components.figures.text import Name, Names, literal, literals, short
+from pcascope.components.figures.theme import ACCENT, GROUP_COLOURS, MUTED, PAPER
+from pcascope.components.live import Column, Ink, Rows
 from pcascope.components.slots import Spec
 
 MOST_VECTOR_POINTS = 5_000
-_MOST_IN_LEGEND = 2 * len(GROUP_COLOURS)
+_MOST_FILLED_OUTLINES = 6
 
 
 @dataclass(frozen=True)
-class Cloud:
-    """Colours and symbols cover all rows; the rest only those that are drawn."""
+class PointSet:
+    """The rows that a scatter plot draws. Colours and symbols cover all rows; the rest only those drawn."""
 
     drawn: Indices
     numbers: Indices  # in the table, from 1
     labels: list[str] | None  # None where the rows only have numbers
-    colour: Grouping | None = None
-    symbol: Categorical | None = None
+    colour: Palette | Numeric | None = None
+    symbol: Palette | None = None
+    named: Indices = field(default_factory=lambda: np.arange(0))  # those whose labels the user asked for
 
     @property
     def trace_type(self) -> str:
         return "scatter" if len(self.drawn) <= MOST_VECTOR_POINTS else "scattergl"
 
-    @cached_property
-    def named_groups(self) -> list[int]:
-        """The codes of the colouring's groups, if a legend can hold them."""
-        found = present(self.colour) if isinstance(self.colour, Categorical) else []
-        return found if len(found) <= _MOST_IN_LEGEND else []
+    @property
+    def legend_groups(self) -> tuple[Group, ...]:
+        """The colouring's groups, if a legend can hold them."""
+        return self.colour.groups if isinstance(self.colour, Palette) and self.colour.fits_legend else ()
+
+    def hidden(self, rows: Indices) -> Mask:
+        """Which of these, among all rows, are in a group that was hidden through the legend."""
+        if not isinstance(self.colour, Palette):
+            return np.zeros(len(rows), dtype=bool)
+        return np.isin(self.colour.column.codes[rows], [g.code for g in self.legend_groups if g.hidden])
 
     def name(self, position: int) -> str:
         return self.labels[position] if self.labels else f"Row {self.numbers[position]}"
 
 
-def group_colour(code: int) -> object:
-    """By the level's place in the whole column, so that no filter changes it."""
-    return NOISE if code < 0 else GROUP_COLOURS[code % len(GROUP_COLOURS)]
-
-
-def present(groups: Categorical) -> list[int]:
-    """The codes that occur, with the missing one last."""
-    codes = np.flatnonzero(np.bincount(groups.codes + 1)) - 1
-    return sorted(codes.tolist(), key=lambda code: code < 0)
-
-
-def _level(groups: Categorical, code: int) -> str:
-    return "(missing)" if code < 0 else groups.levels[code]
+Cloud = PointSet
 
 
 def _marker(count: int) -> Spec:
@@ -61,113 +57,138 @@ def _marker(count: int) -> Spec:
     return {"size": 4, "opacity": 0.6} if count <= 20_000 else {"size": 2.5, "opacity": 0.4}
 
 
-def _key(name: str, marker: Spec, trace_type: str, **more: object) -> Spec:
-    """A trace that is only an entry of the legend."""
-    nowhere = dict.fromkeys("xyz" if trace_type == "scatter3d" else "xy", (None,))
-    return {"type": trace_type, "mode": "markers", "name": name, "marker": marker, **nowhere, **more}
-
-
-def point_traces(cloud: Cloud, points: Matrix, *, legend: bool = True, **more: object) -> list[Spec]:
+def point_traces(rows: PointSet, points: Matrix, *, legend: bool = True, **more: object) -> list[Spec]:
     """`points` holds two or three coordinates of every row."""
-    trace_type = "scatter3d" if points.shape[1] == 3 else cloud.trace_type
-    marker: Spec = _marker(len(cloud.drawn)) | {"color": ACCENT}
-    if trace_type == "scatter3d":
+    in_space = points.shape[1] == 3
+    marker: Spec = _marker(len(rows.drawn)) | {"color": ACCENT}
+    if in_space:
         marker |= {"size": marker["size"] / 2, "line": {"width": 0}}
-    hover = "<b>%{text}</b>" if cloud.labels else "<b>Row %{customdata}</b>"
     trace: Spec = {
-        "type": trace_type,
+        "type": "scatter3d" if in_space else rows.trace_type,
         "mode": "markers",
-        "customdata": cloud.numbers,
+        "customdata": rows.numbers,
         "marker": marker,
         "showlegend": False,
-        **dict(zip("xyz", points[cloud.drawn].T, strict=False)),
-        **({"text": literals(cloud.labels)} if cloud.labels else {}),
+        "hovertemplate": "<b>%{text}</b>" if rows.labels else "<b>Row %{customdata}</b>",
+        **dict(zip("xyz", points[rows.drawn].T, strict=False)),
+        **({"text": literals(rows.labels)} if rows.labels else {}),
         **more,
     }
-    keys: list[Spec] = []
-    match cloud.colour:
-        case Numeric(name, values):
-            bar = {"title": {"text": short(name), "side": "right"}, "thickness": 10, "outlinewidth": 0}
-            marker |= {
-                "color": values[cloud.drawn],
-                "colorscale": "Viridis",
-                "showscale": legend,
-                "colorbar": bar,
-            }
-            if "line" in marker:  # either end of the scale fades into one theme's paper
-                marker["line"] |= {"color": MUTED}
-            hover += f"<br>{literal(name)}: %{{marker.color:.5~g}}"
-        case Categorical(name, codes) as groups if found := cloud.named_groups:
-            place = np.zeros(len(groups.levels) + 1, dtype=np.intp)
-            place[found] = np.arange(len(found))
-            own = [_group_trace(groups, code, legend and not cloud.symbol) for code in found]
-            trace["groups"] = {"codes": place[codes[cloud.drawn]], "traces": own}
-            hover += f"<br>{literal(name)}: %{{meta}}"
-            if cloud.symbol:
-                keys += [_key(g["name"], g["marker"], trace_type, legendgroup=g["legendgroup"]) for g in own]
-        case Categorical(name, codes, levels):
-            drawn = codes[cloud.drawn]
-            own = [{"marker": {"color": colour}} for colour in (*GROUP_COLOURS, NOISE)]
-            trace["groups"] = {
-                "codes": np.where(drawn < 0, len(own) - 1, drawn % (len(own) - 1)),
-                "traces": own,
-            }
-            names = [*literals(levels), "(missing)"]
-            trace["hovertext"] = [names[code] for code in drawn]
-            hover += f"<br>{literal(name)}: %{{hovertext}}"
-    if symbols := cloud.symbol:
-        shapes = {code: SYMBOLS[at % len(SYMBOLS)] for at, code in enumerate(present(symbols))}
-        marker["symbol"] = [shapes[code] for code in symbols.codes[cloud.drawn].tolist()]
-        for code, shape in list(shapes.items())[: len(SYMBOLS)]:
-            keys.append(_key(short(_level(symbols, code)), {"symbol": shape, "color": MUTED}, trace_type))
-    trace["hovertemplate"] = hover + "<extra></extra>"
-    return [trace, *(keys if legend else [])]
+    if isinstance(rows.colour, Numeric):
+        _colour_by_value(trace, rows.colour, rows.drawn, legend)
+    elif rows.colour and rows.colour.fits_legend:
+        _colour_by_group(trace, rows, rows.colour, legend)
+    elif rows.colour:
+        _share_colours(trace, rows.colour, rows.drawn)
+    if rows.symbol:
+        marker["symbol"] = [
+            rows.symbol[code].symbol for code in rows.symbol.column.codes[rows.drawn].tolist()
+        ]
+    if len(rows.named) and not in_space and "xaxis" not in more:
+        trace["named_rows"] = Rows(point_labels(rows, points, rows.named, "text"))
+    trace["hovertemplate"] += "<extra></extra>"
+    return [trace, *(_legend_keys(rows, trace["type"]) if legend else [])]
 
 
-def _group_trace(groups: Categorical, code: int, legend: bool) -> Spec:
-    marker: Spec = {"color": group_colour(code)}
-    if code // len(GROUP_COLOURS) % 2 == 1 and code >= 0 and legend:
-        marker["symbol"] = "diamond"  # the second time round the colours
-    level = _level(groups, code)
+def _colour_by_value(trace: Spec, column: Numeric, drawn: Indices, legend: bool) -> None:
+    bar = {"title": {"text": short(column.name), "side": "right"}, "thickness": 10, "outlinewidth": 0}
+    marker = trace["marker"]
+    marker |= {"color": column.values[drawn], "colorscale": "Viridis", "showscale": legend, "colorbar": bar}
+    if "line" in marker:  # either end of the scale fades into one theme's paper
+        marker["line"] |= {"color": MUTED}
+    trace["hovertemplate"] += f"<br>{literal(column.name)}: %{{marker.color:.5~g}}"
+
+
+def _colour_by_group(trace: Spec, rows: PointSet, colours: Palette, legend: bool) -> None:
+    """The browser makes a trace of each group, so that a new colouring does not send the points again."""
+    place = np.zeros(len(colours.column.levels) + 1, dtype=np.intp)
+    place[[group.code for group in colours.groups]] = np.arange(len(colours.groups))
+    own = [
+        {
+            **group.legend_entry(),
+            "meta": literal(group.name),
+            "showlegend": legend and not rows.symbol,
+            "marker": {"color": group.colour} | ({} if rows.symbol else {"symbol": group.symbol}),
+        }
+        for group in colours.groups
+    ]
+    trace["groups"] = {"codes": place[colours.column.codes[rows.drawn]], "traces": own}
+    trace["hovertemplate"] += f"<br>{literal(colours.column.name)}: %{{meta}}"
+
+
+def _share_colours(trace: Spec, colours: Palette, drawn: Indices) -> None:
+    codes, count = colours.column.codes[drawn], len(GROUP_COLOURS)
+    own = [{"marker": {"color": group_colour(code)}} for code in (*range(count), -1)]
+    trace["groups"] = {"codes": np.where(codes < 0, count, codes % count), "traces": own}
+    names = {group.code: literal(group.name) for group in colours.groups}
+    trace["hovertext"] = [names[code] for code in codes.tolist()]
+    trace["hovertemplate"] += f"<br>{literal(colours.column.name)}: %{{hovertext}}"
+
+
+def _legend_keys(rows: PointSet, trace_type: str) -> list[Spec]:
+    """Where colours and symbols mean different things, each has entries that are traces without points."""
+    if not rows.symbol:
+        return []
+    nowhere = dict.fromkeys("xyz" if trace_type == "scatter3d" else "xy", (None,))
+    keys = [{**group.legend_entry(), "marker": {"color": group.colour}} for group in rows.legend_groups]
+    keys += [{"name": g.label, "marker": {"symbol": g.symbol, "color": MUTED}} for g in rows.symbol.groups]
+    return [{"type": trace_type, "mode": "markers", **nowhere, **key} for key in keys]
+
+
+def legend_of(rows: PointSet) -> Spec:
+    named = [one.column.name for one in (rows.colour, rows.symbol) if isinstance(one, Palette)]
+    return {"title": {"text": Names(dict.fromkeys(named)), "font": {"color": MUTED}}}
+
+
+def point_labels(
+    rows: PointSet, points: Matrix, chosen: Indices, style: str, **more: Vector
+) -> dict[str, Column]:
+    """`chosen` are positions among the rows drawn."""
+    shown = ~rows.hidden(rows.drawn[chosen])
+    chosen = chosen[shown]
+    x, y = points[rows.drawn[chosen]].T
     return {
-        "name": short(level, 24),
-        "meta": literal(level),
-        "legendgroup": str(code),
-        "showlegend": legend,
-        "marker": marker,
+        "id": [f"row {number}" for number in rows.numbers[chosen].tolist()],
+        "x": x,
+        "y": y,
+        "text": [Name(rows.name(at), is_column=False) for at in chosen],
+        "style": [style] * len(x),
+        **{name: values[shown] for name, values in more.items()},
     }
 
 
-def group_outlines(cloud: Cloud, points: Matrix, kind: OutlineKind) -> dict[int, Matrix]:
-    """By the group's code, around all of its rows, drawn or not."""
-    groups = cloud.colour
-    if not isinstance(groups, Categorical):
+def rings(rows: PointSet, points: Matrix, chosen: Indices, name: str, colour: Ink) -> Spec:
+    ringed = rows.drawn[chosen]
+    x, y = points[ringed[~rows.hidden(ringed)]].T
+    size = 13 if len(x) < 30 else 8
+    marker = {"symbol": "circle-open", "size": size, "color": colour, "line": {"width": 1.5}}
+    plain = {"type": rows.trace_type, "mode": "markers", "hoverinfo": "skip", "showlegend": False}
+    return {**plain, "name": name, "x": x, "y": y, "marker": marker}
+
+
+def group_outlines(rows: PointSet, points: Matrix, kind: OutlineKind) -> dict[Group, Matrix]:
+    """Around all of a group's rows, drawn or not."""
+    if not isinstance(rows.colour, Palette):
         return {}
-    paths = {code: outline(points[groups.codes == code], kind) for code in cloud.named_groups if code >= 0}
-    return {code: path for code, path in paths.items() if path is not None}
+    shown = [group for group in rows.legend_groups if group.code >= 0 and not group.hidden]
+    paths = {group: outline(points[rows.colour.column.codes == group.code], kind) for group in shown}
+    return {group: path for group, path in paths.items() if path is not None}
 
 
-def outline_traces(cloud: Cloud, paths: dict[int, Matrix]) -> list[Spec]:
+def outline_traces(rows: PointSet, paths: dict[Group, Matrix]) -> list[Spec]:
     return [
         {
-            "type": cloud.trace_type,  # SVG lines would lie beneath WebGL points
+            "type": rows.trace_type,  # SVG lines would lie beneath WebGL points
             "mode": "lines",
             "name": "outline",
             "x": path[:, 0],
             "y": path[:, 1],
-            "line": {"color": group_colour(code), "width": 1.2},
-            "fill": "toself" if len(paths) <= 6 else "none",
-            "fillcolor": f"{group_colour(code)}12",
-            "legendgroup": str(code),
+            "line": {"color": group.colour, "width": 1.2},
+            "fill": "toself" if len(paths) <= _MOST_FILLED_OUTLINES else "none",
+            "fillcolor": "rgba({},{},{},0.07)".format(*bytes.fromhex(group.colour[1:])),
+            "legendgroup": group.key,
             "showlegend": False,
             "hoverinfo": "skip",
         }
-        for code, path in paths.items()
+        for group, path in paths.items()
     ]
-
-
-def legend_of(cloud: Cloud) -> Spec:
-    titles = [
-        short(groups.name) for groups in (cloud.colour, cloud.symbol) if isinstance(groups, Categorical)
-    ]
-    return {"title": {"text": ", ".join(titles), "font": {"color": MUTED}}, "uirevision": str(titles)}

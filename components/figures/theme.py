@@ -1,5 +1,8 @@
 """The colours of both themes, and the one Plotly template."""
 
+from typing import get_args
+
+from pcascope.analysis.options.figure_style import Font, Symbol
 from pcascope.components.live import Ink
 
 THEMES = {
@@ -46,7 +49,14 @@ GROUP_COLOURS = (
     *("#1f83c4", "#e0662a", "#009e73", "#cc79a7", "#e6a800", "#56b4e9"),
     *("#8a6bd1", "#999933", "#aa4466", "#44aa99", "#a8763e", "#7f8b9c"),
 )
-SYMBOLS = ("circle", "square", "diamond", "cross", "x", "circle-open", "square-open", "diamond-open")
+SYMBOLS: tuple[Symbol, ...] = get_args(Symbol)
+
+# Arimo has Arial's measures, and stands in for it where it is not installed.
+FONT_FAMILIES: dict[Font, str] = {
+    "arial": "Arial, Arimo, sans-serif",
+    "noto-sans": "'Noto Sans', sans-serif",
+    "noto-serif": "'Noto Serif', serif",
+}
 
 
 def shade(value: float, signed: bool) -> str:
@@ -70,7 +80,7 @@ _SCENE_AXIS = {"gridcolor": AXIS, "zerolinecolor": MUTED, "showbackground": Fals
 
 TEMPLATE = {
     "layout": {
-        "font": {"family": "Inter, 'Helvetica Neue', Arial, sans-serif", "size": 12, "color": TEXT},
+        "font": {"family": FONT_FAMILIES["arial"], "size": 12, "color": TEXT},
         "paper_bgcolor": PAPER,
         "plot_bgcolor": PAPER,
         # Room for usual axes from the start: each time a margin has to grow, Plotly draws again.
@@ -86,6 +96,9 @@ TEMPLATE = {
             "font": {"size": 11},
             "itemsizing": "constant",
             "tracegroupgap": 0,
+            "traceorder": "normal",
+            "itemdoubleclick": False,
+            "maxheight": 10_000,  # a legend that scrolls loses entries in a file
             "bgcolor": "rgba(0,0,0,0)",
         },
         "hovermode": "closest",

@@ -5,10 +5,12 @@ from dash.development.base_component import Component
 
 from pcascope.analysis.options.view import MAX_ARROWS
 from pcascope.components.widgets import (
+    button,
     card,
     field,
     figure,
     icon,
+    menu,
     number,
     panel,
     picker,
@@ -34,16 +36,16 @@ def _biplot_options() -> Component:
         field("Find a row or a variable", text_input("find", "Name")),
         field("Symbol", picker("symbol")),
         field("Group outlines", select("outline", OUTLINES)),
+        field("Join the rows of each", picker("join")),
         field("Faithful to", select("biplot_scaling", SCALINGS)),
-        field("Most arrows", number("arrows", 0, MAX_ARROWS)),
+        field("Most arrows", number("arrows", 0, MAX_ARROWS, "Automatic")),
         field("Arrow length", number("arrow_length", 0.1, 10, step=0.1)),
-        switch("flip_x", "Flip horizontally"),
-        switch("flip_y", "Flip vertically"),
         switch("point_labels", "Name the points"),
         switch("supplementary", "Metadata as arrows"),
+        html.Div(id="biplot-flips", className="contents field"),
+        button([icon("palette"), "Colours, names and fonts"], "saveFigure", "biplot"),
     ]
-    summary = html.Summary([icon("sliders"), "Options"], className="button plain")
-    return html.Details([summary, html.Div(controls, className="menu")], id="biplot-options")
+    return menu([icon("sliders"), "Options"], *controls, name="biplot-options")
 
 
 def layout() -> list[Component]:
@@ -53,7 +55,11 @@ def layout() -> list[Component]:
         field("Colour", picker("colour", clearable=False)),
         _biplot_options(),
     ]
-    biplot_body = [figure("biplot"), html.P(id="biplot-note", className="note")]
+    biplot_body = [
+        figure("biplot"),
+        html.Div(id="biplot-strongest", className="note"),
+        html.P(id="biplot-note", className="note"),
+    ]
     side = [
         card("scree", "Variance explained", figure("scree"), term="scree"),
         card("pvalues", "Permutation p-values", figure("pvalues"), term="pvalues"),

@@ -2,81 +2,134 @@
 
 from collections.abc import Iterator
 
-from pcascope.analysis.notices import counted
-from pcascope.analysis.observations.grouping import Categorical
-from pcascope.analysis.options.view import BY_CLUSTER, NO_COLOUR
-from pcascope.analysis.pipeline.fitting import FIT
+import numpy as np
+
+from pcascope.analysis.notices import counted, listed
+from pcascope.analysis.options.view import BY_CLUSTER, BY_DESIGN, NO_COLOUR
+from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.preparing import resolve_roles
-from pcascope.components.figures import biplot as figures
-from pcascope.components.figures.points import present
+from pcascope.components.figures.biplot import Extras, Scene
+from pcascope.components.figures.palette import Palette
 from pcascope.components.figures.theme import SYMBOLS
 from pcascope.components.slots import Control
+from pcascope.components.strongest import strongest_list
 from pcascope.components.tabs.overview import OUTLINES
-from pcascope.views.points import chosen_axes, colour_name, column_groups, component_choices, outline_name
-from pcascope.views.scene import found_rows, names_points, scene_of
+from pcascope.components.widgets import content, member
+from pcascope.views.axes import MOST_OFFERED, chosen_axes
+from pcascope.views.caption import paths_sentence
+from pcascope.views.colouring import colour_name, outline_name
+from pcascope.views.scene import (
+    MOST_WITH_ARROWS,
+    biplot_figure,
+    found_rows,
+    names_points,
+    scene_of,
+    symbol_groups,
+)
+from pcascope.views.shown import shown_components
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
+
+_MOST_COLUMNS_TRIED = 50
 
 
 @panel
 def biplot(analysis: TrackedAnalysis) -> Slots:
     options = analysis.options
-    yield analysis.controls("plot", "biplot_scaling", "arrows", "arrow_length", "find")
-    yield analysis.controls("flip_x", "flip_y", "supplementary")
-    count = len(analysis.get(FIT).eigenvalues)
-    axes = chosen_axes(count, options.x, options.y, options.z)
-    yield {name: Control(str(at + 1), component_choices(count)) for name, at in zip("xyz", axes, strict=True)}
+    yield analysis.controls("plot", "biplot_scaling", "arrows", "arrow_length", "find", "supplementary")
+    components = shown_components(analysis)
+    titles = components.titles
+    axes = chosen_axes(len(titles), options.x, options.y, options.z)
+    choices = {str(number): title for number, title in enumerate(titles[:MOST_OFFERED], 1)}
+    yield {name: Control(str(at + 1), choices) for name, at in zip("xyz", axes, strict=True)}
+    flips = [member(f"Flip {titles[at]}", "flip", at + 1, at + 1 in options.flip) for at in axes[:2]]
     yield {
         **_column_controls(analysis),
         "point_labels": Control(names_points(analysis)),
         "outline": Control(outline_name(analysis)),
+        "biplot-flips": flips,
     }
     scene = scene_of(analysis)
-    if scene.extras:
-        figure = figures.biplot(scene, scene.extras)
-    else:
-        figure = figures.space(scene, analysis.live) if options.plot == "space" else figures.matrix(scene)
-    yield {"biplot": figure, "biplot-note": " ".join(_notes(analysis, scene))}
+    yield {
+        "biplot": biplot_figure(analysis, scene),
+        "biplot-note": content(" ".join(_notes(analysis, scene)), " ", _arrow_note(analysis, scene)),
+        "biplot-strongest": _strongest(analysis, scene),
+    }
 
 
 def _column_controls(analysis: TrackedAnalysis) -> dict[str, Control]:
-    table = analysis.get(TABLE)
-    roles = resolve_roles(table, analysis.options)
-    names = sorted(table.names, key=lambda name: roles[name] in ("variable", "ignored", "label"))
+    table, options = analysis.get(TABLE), analysis.options
+    roles, excluded = resolve_roles(table, options), set(options.exclude)
+    usable = [name for name in table.names if name not in excluded]
+    names = sorted(usable, key=lambda name: roles[name] in ("variable", "ignored", "label"))
     described = [name for name in names if name in table.levels or roles[name] != "variable"]
-    symbols = [
-        name
-        for name in described[:50]
-        if len(table.levels.get(name, ())) <= len(SYMBOLS)
-        and isinstance(groups := column_groups(analysis, name), Categorical)
-        and len(groups.levels) <= len(SYMBOLS)
-    ]
-    colours = {NO_COLOUR: "None", BY_CLUSTER: "Cluster"} | dict(zip(names, names, strict=True))
-    symbol = analysis.options.symbol
+    tried = described[:_MOST_COLUMNS_TRIED]
+    symbols = {
+        name: name
+        for name in tried
+        if len(table.levels.get(name, ())) <= len(SYMBOLS) and symbol_groups(analysis, name)
+    }
+    joins = {BY_DESIGN: "Subject or series"} | {name: name for name in tried if name in table.levels}
+    colours = {NO_COLOUR: "None", BY_CLUSTER: "Cluster"} | {name: name for name in names}
     return {
         "colour": Control(colour_name(analysis), colours, searched=True),
-        "symbol": Control(symbol if symbol in symbols else None, dict(zip(symbols, symbols, strict=True))),
+        "symbol": Control(options.symbol if options.symbol in symbols else None, symbols),
+        "join": Control(options.join if options.join in joins else None, joins),
     }
 
 
-def _notes(analysis: TrackedAnalysis, scene: figures.Scene) -> Iterator[str]:
-    cloud, extras = scene.cloud, scene.extras
-    if len(cloud.drawn) < len(scene.points):
-        yield f"Showing {len(cloud.drawn):,} of {len(scene.points):,} rows: a sample that keeps the outliers."
-    if isinstance(cloud.colour, Categorical) and not cloud.named_groups:
-        yield f"The {len(present(cloud.colour)):,} groups share colours; hover to see a point's group."
-    if extras is None:
-        return
+def _notes(analysis: TrackedAnalysis, scene: Scene) -> Iterator[str]:
+    rows = scene.rows
+    if not analysis.get(PREPARATION).prepared.has_rows:
+        yield "A matrix has no observations, so there are no points. The arrows end at the loadings."
+    if len(rows.drawn) < len(scene.points):
+        yield f"Showing {len(rows.drawn):,} of {len(scene.points):,} rows: a sample that keeps the outliers."
+    if isinstance(rows.colour, Palette) and not rows.colour.fits_legend:
+        yield f"The {len(rows.colour.groups):,} groups share colours; hover to see a point's group."
+    if hidden := [group.name for group in rows.legend_groups if group.hidden]:
+        yield f"Hidden, but still analysed: {listed(hidden)}."
+    if scene.extras:
+        yield from _notes_on_extras(analysis, scene.extras)
+
+
+def _notes_on_extras(analysis: TrackedAnalysis, extras: Extras) -> Iterator[str]:
     if extras.outlines:
         yield f"Outlines: {OUTLINES[outline_name(analysis)].lower()}."
-    if scene.most_arrows:
-        yield "Arrows: the strongest variables; hover names the faint ones."
+    if extras.paths and len(extras.paths.steps):
+        yield paths_sentence(extras.paths)
+    elif analysis.options.join:
+        yield "There are no rows to join."
     if extras.supplementary:
         yield (
             "Blue arrows: numeric metadata, which took no part in the PCA."
             if extras.supplementary.names
             else "There is no numeric metadata to draw."
         )
+    if (new := extras.new_rows) and len(new.points) < new.count:
+        yield f"Crosses: {len(new.points):,} of the {new.count:,} new rows, with the outermost."
     if analysis.options.find:
         rows, variables = len(found_rows(analysis)), len(extras.found_variables)
         yield f"Found {counted(rows, 'row')} and {counted(variables, 'variable')}."
+
+
+def _arrow_note(analysis: TrackedAnalysis, scene: Scene) -> object:
+    def note(cutoff: float) -> str:
+        passing = np.count_nonzero(scene.arrows.strengths >= cutoff)
+        most = scene.most_arrows(cutoff)
+        if not most:
+            return ""
+        if not passing:
+            return "No variable passes the cut-off."
+        return f"Arrows: {most} of {passing:,} that pass." if most < passing else ""
+
+    return analysis.live.by("cutoff", note)
+
+
+def _strongest(analysis: TrackedAnalysis, scene: Scene) -> object:
+    """In place of a wide table's arrows. The loadings of spectra are lines, on the Variables tab."""
+    prepared = analysis.get(PREPARATION).prepared
+    is_wide = len(prepared.variables) > MOST_WITH_ARROWS and prepared.wavelengths is None
+    if not is_wide or not scene.extras or analysis.options.arrows:
+        return None
+    titles = shown_components(analysis).titles
+    return strongest_list([titles[at] for at in scene.axes], scene.arrows, analysis.options)

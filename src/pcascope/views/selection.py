@@ -1,15 +1,18 @@
 """The rows that the user has clicked or lassoed."""
 
+import numpy as np
 from dash.development.base_component import Component
 
+from pcascope.analysis.arrays import Indices
 from pcascope.analysis.observations.grouping import row_labels
-from pcascope.analysis.observations.selection import contrast, explain_position
-from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.observations.selection import contrast
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
-from pcascope.components.selection import MOST_LISTED, excluded_card, row_card, rows_card
+from pcascope.components.selection import MOST_LISTED, excluded_card, label_button, row_card, rows_card
 from pcascope.components.widgets import aligned
-from pcascope.views.points import axis_scaling, chosen_axes, positions_of, row_title
+from pcascope.views.axes import chosen_axes, moved_spreads
+from pcascope.views.points import MOST_NAMED, positions_of, row_title
+from pcascope.views.shown import shown_components
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_VARIABLES = 8
@@ -18,41 +21,43 @@ _MOST_VARIABLES = 8
 @panel
 def selection(analysis: TrackedAnalysis) -> Slots:
     selected = analysis.options.selected
-    if not selected:
+    if not selected or not analysis.get(PREPARATION).prepared.has_rows:
         return
-    if set(selected) <= set(analysis.options.drop_rows):
-        yield {"selection-body": excluded_card(len(selected))}
+    excluded = set(analysis.options.drop_rows)
+    if set(selected) <= excluded:
+        yield {"selection-body": excluded_card(len(excluded), len(set(selected)))}
     elif len(positions := positions_of(analysis, selected)) == 1:
-        yield {"selection-body": _one_row(analysis, int(positions[0]))}
+        yield {"selection-body": _one_row(analysis, positions)}
     elif len(positions):
         prepared = analysis.get(PREPARATION).prepared
         apart = contrast(prepared.matrix, positions, _MOST_VARIABLES)
         effects = zip([prepared.variables[at] for at in apart.variables], apart.effects, strict=True)
         labels = row_labels(analysis.get(TABLE), analysis.options, prepared.rows[positions[:MOST_LISTED]])
-        yield {"selection-body": rows_card(len(positions), labels, effects)}
+        yield {"selection-body": rows_card(len(positions), labels, effects, _labelling(analysis, positions))}
 
 
-def _one_row(analysis: TrackedAnalysis, position: int) -> Component:
-    table, prepared, fit, options = (
-        analysis.get(TABLE),
-        analysis.get(PREPARATION).prepared,
-        analysis.get(FIT),
-        analysis.options,
-    )
-    row = prepared.rows[[position]]
-    axes = chosen_axes(len(fit.eigenvalues), options.x, options.y)
-    signs, moved = axis_scaling(analysis, axes)
-    factors = signs / moved
-    found = explain_position(prepared.matrix[position], fit, axes)
-    titles = [f"PC{at + 1} = {score:.3g}" for at, score in zip(axes, found.scores * factors, strict=True)]
-    leading = found.order[:_MOST_VARIABLES]
+def _labelling(analysis: TrackedAnalysis, positions: Indices) -> Component | None:
+    numbers = (analysis.get(PREPARATION).prepared.rows[positions] + 1).tolist()
+    named = set(analysis.options.named_rows)
+    return label_button(numbers, set(numbers) <= named) if len({*numbers, *named}) <= MOST_NAMED else None
+
+
+def _one_row(analysis: TrackedAnalysis, position: Indices) -> Component:
+    table, prepared, options = analysis.get(TABLE), analysis.get(PREPARATION).prepared, analysis.options
+    row, components = prepared.rows[position], shown_components(analysis)
+    axes = chosen_axes(len(components), options.x, options.y)
+    # Each variable's part in the two scores. Those that move the row most along the way it went lead.
+    parts = prepared.matrix[position].T * components.weights(axes) / moved_spreads(analysis, components, axes)
+    scores = parts.sum(axis=0)
+    leading = np.argsort(-np.abs(parts @ scores), kind="stable")[:_MOST_VARIABLES]
+    titles = [f"{components.titles[at]} = {score:.3g}" for at, score in zip(axes, scores, strict=True)]
     drivers = zip(
         [prepared.variables[at] for at in leading],
         [table.texts(prepared.sources[prepared.source_of[at]], row)[0] or "missing" for at in leading],
-        *(aligned(parts, 3, "+") for parts in (found.contributions[leading] * factors).T.tolist()),
+        *(aligned(column, 3, "+") for column in parts[leading].T.tolist()),
         strict=True,
     )
     analysed = set(prepared.sources)
     names = sorted(table.names, key=analysed.__contains__)[:MOST_LISTED]
     cells = [(name, table.texts(name, row)[0]) for name in names]
-    return row_card(row_title(analysis, row), titles, drivers, cells)
+    return row_card(row_title(analysis, row), titles, drivers, cells, _labelling(analysis, position))

@@ -1,0 +1,53 @@
+"""Which column colours the points, and how its groups look."""
+
+import numpy as np
+
+from pcascope.analysis.observations.grouping import Categorical, Grouping, grouping
+from pcascope.analysis.options.view import BY_CLUSTER, NO_COLOUR, Outline
+from pcascope.analysis.pipeline.observations import CLUSTERS
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.reading import TABLE
+from pcascope.components.figures.palette import Palette, palette
+from pcascope.views.tracking import TrackedAnalysis
+
+_MOST_OUTLINED = 10
+_ENOUGH_FOR_ELLIPSE = 15
+
+
+def is_usable(analysis: TrackedAnalysis, name: str | None) -> bool:
+    """Whether the table has this column, and the user has not set it aside."""
+    return name in analysis.get(TABLE).positions and name not in analysis.options.exclude
+
+
+def colour_name(analysis: TrackedAnalysis) -> str:
+    for name in (analysis.options.colour, analysis.get(TABLE).guesses.group):
+        if name and (name in (NO_COLOUR, BY_CLUSTER) or is_usable(analysis, name)):
+            return name
+    return NO_COLOUR
+
+
+def column_groups(analysis: TrackedAnalysis, name: str | None) -> Grouping | None:
+    prepared = analysis.get(PREPARATION).prepared
+    if not prepared.has_rows:
+        return None
+    if name == BY_CLUSTER:
+        clusters = analysis.with_number_kept().get(CLUSTERS)
+        return Categorical("cluster", clusters.labels, tuple(str(at + 1) for at in range(clusters.count)))
+    if name is None or not is_usable(analysis, name):
+        return None
+    return grouping(analysis.get(TABLE), name, prepared.rows, analysis.options)
+
+
+def palette_of(analysis: TrackedAnalysis, groups: Categorical) -> Palette:
+    return palette(groups, analysis.options)
+
+
+def outline_name(analysis: TrackedAnalysis) -> Outline:
+    """The ellipse of a handful of points is huge, so by default small groups get hulls."""
+    if analysis.options.outline:
+        return analysis.options.outline
+    groups = column_groups(analysis, colour_name(analysis))
+    sizes = np.bincount(groups.codes + 1)[1:] if isinstance(groups, Categorical) else np.empty(0)
+    if not 1 < np.count_nonzero(sizes) <= _MOST_OUTLINED:
+        return "none"
+    return "ellipse" if sizes[sizes > 0].min() >= _ENOUGH_FOR_ELLIPSE else "hull"
