@@ -10,7 +10,7 @@ from pydantic_core import PydanticCustomError
 from pcascope.analysis.options.base import OptionGroup
 from pcascope.analysis.options.inference import Rule
 
-Measure = Literal["loadings", "weights", "contributions", "cos2", "index"]
+Measure = Literal["loadings", "structure", "weights", "contributions", "cos2", "index"]
 RotationMethod = Literal["none", "varimax", "oblimin", "promax"]
 
 LONGEST_NAME = 80
@@ -36,6 +36,12 @@ class ComponentOptions(OptionGroup):
     """The number of a component whose sign is reversed. With a rotation, it is the rotated one."""
     name: tuple[str, ...] = ()
     """A component's name, as N=TEXT."""
+    scales: bool | None = None
+    """Score the kept components as a questionnaire's scales, with Cronbach's alpha. Guessed."""
+    index: PositiveInt | None = None
+    """The number of a component to turn into an index, with ranks, 0 to 100 and groups."""
+    index_groups: int = Field(5, ge=2, le=100)
+    """Groups of equal size along the index: 5 for quintiles."""
 
     @field_validator("flip")
     @classmethod
@@ -60,5 +66,7 @@ class ComponentView(OptionGroup):
     """What the page shows of the components. None of it changes a number."""
 
     component: PositiveInt = 1
-    measure: Measure = "loadings"
+    measure: Measure | None = None  # None shows loadings, or of spectra the weights
     by_source: bool = False
+    naming: bool | None = None  # the boxes that name and flip; None shows them for a questionnaire
+    loading_table: bool | None = None  # the table for a paper; None shows it for a questionnaire

@@ -4,6 +4,7 @@ from pcascope.analysis import variables
 from pcascope.analysis.options import Options
 from pcascope.analysis.options.components import names_by_number
 from pcascope.analysis.pipeline.counting import with_number_kept
+from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT, fitted
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
@@ -48,9 +49,11 @@ def pointing_as_before(earlier: Analysis, later: Analysis, count: int) -> Option
     return later.options.changed(flip=tuple(flip), name=names)
 
 
-@stage("variables", "Testing the variables", needs=[PREPARATION, FIT], reads=["keep"])
+@stage("variables", "Testing the variables", needs=[PREPARATION, FIT, DESIGN], reads=["keep"])
 def VARIABLE_TESTS(analysis: Analysis, progress: Progress) -> variables.VariableTests:
-    return variables.variable_tests(*fitted(analysis), analysis.components_kept, progress)
+    return variables.variable_tests(
+        *fitted(analysis), analysis.components_kept, analysis.get(DESIGN), progress
+    )
 
 
 @stage(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcascope.analysis.arrays import Mask, Matrix, Vector
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.variables.components import Components
 
@@ -21,7 +21,8 @@ class Measures:
     components: tuple[str, ...]  # "PC1", or "RC1" once rotated
     titles: tuple[str, ...]  # the same, or the user's names
     weights: Matrix  # columns of unit length
-    loadings: Matrix  # correlations with the components
+    loadings: Matrix  # correlations with the components; after an oblique rotation, the pattern
+    structure: Matrix  # correlations with the components, whatever the rotation
     contributions: Matrix  # the percentage of the component that is due to the variable
     cos2: Matrix  # the share of the variable's variance that the component holds
     index: Matrix  # Vieira's index of loadings
@@ -37,7 +38,8 @@ def measures(prepared: Prepared, components: Components, kept: int, *, by_source
     sizes = np.sum(patterns**2, axis=0)
 
     names, variances = prepared.variables, fit.variances
-    loadings = components.loadings(kept)
+    loadings, structure = components.loadings(kept), components.structure(kept)
+    shared = structure**2 * variances[:, None]
     held = np.square(fit.weights[:, :kept]) @ fit.eigenvalues[:kept]
     index = patterns**2 * sizes / np.sqrt(variances)[:, None]
     unsigned = np.zeros(len(names), dtype=bool)
@@ -46,25 +48,34 @@ def measures(prepared: Prepared, components: Components, kept: int, *, by_source
         names = tuple(prepared.sources[source] for source in sources.tolist())
         unsigned = prepared.dummies[first]
         lengths = np.sqrt(np.add.reduceat(patterns**2, first))
-        variances, index, held = (np.add.reduceat(each, first) for each in (variances, index, held))
+        variances, index, held, shared = (
+            np.add.reduceat(each, first) for each in (variances, index, held, shared)
+        )
         # The dummies of L levels span L − 1 directions of equal variance.
         directions = np.maximum(np.diff(first, append=len(patterns)) - 1, 1)
-        ratios = np.minimum(lengths / np.sqrt(variances / directions)[:, None], 1)
+        spreads = np.sqrt(variances / directions)[:, None]
         patterns = np.where(unsigned[:, None], lengths, patterns[first])
-        loadings = np.where(unsigned[:, None], ratios, loadings[first])
+        loadings = np.where(unsigned[:, None], np.minimum(lengths / spreads, 1), loadings[first])
+        structure = np.where(unsigned[:, None], np.minimum(np.sqrt(shared) / spreads, 1), structure[first])
 
     weights = patterns / np.sqrt(sizes)
-    cos2 = patterns**2 / variances[:, None]
     return Measures(
         names=names,
         components=components.codes[:kept],
         titles=components.titles[:kept],
         weights=weights,
         loadings=loadings,
+        structure=structure,
         contributions=100 * weights**2,
-        cos2=cos2,
+        cos2=shared / variances[:, None],
         index=index,
         communalities=held / variances,
         explained=components.explained[:kept],
         unsigned=unsigned,
     )
+
+
+def in_blocks(loadings: Matrix) -> Indices:
+    """The variables by the component that they load most on, and then by that loading."""
+    strengths = np.abs(loadings)
+    return np.lexsort((-strengths.max(axis=1), strengths.argmax(axis=1)))

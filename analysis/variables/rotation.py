@@ -1,5 +1,6 @@
 """Rotations of the kept components towards a simple structure, in which each variable loads on few."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +10,11 @@ from pcascope.analysis.options.components import RotationMethod
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.progress import Progress, unwatched
 
+OBLIQUE = ("oblimin", "promax")
 PROMAX_POWER = 4
 _MOST_STEPS = 5000
-_MOST_HALVINGS = 30
-_FLAT = 1e-7  # a gradient this small is the minimum, for loadings whose squares sum to one a variable
+_OUT_OF_STEPS = 1  # the status that SciPy then gives
+_FLAT = 1e-9  # a gradient this small is the minimum, for loadings whose squares sum to one a variable
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Rotation:
     @property
     def oblique(self) -> bool:
         """Whether the rotated components may correlate."""
-        return self.method in ("oblimin", "promax")
+        return self.method in OBLIQUE
 
 
 UNROTATED = Rotation("none", np.empty((0, 0)))
@@ -80,29 +82,23 @@ def _promax(loadings: Matrix) -> Matrix:
 
 
 def _oblimin(loadings: Matrix, progress: Progress) -> tuple[Matrix, bool]:
-    """Direct oblimin with γ = 0, by Jennrich's gradient projection from the unrotated components."""
+    """Direct oblimin with γ = 0, from the unrotated components, and whether the search came to rest."""
+    from scipy.optimize import minimize
+
     loadings = loadings / np.sqrt(np.sum(loadings**2) / len(loadings))
-    axes, step = np.eye(loadings.shape[1]), 1.0  # each rotated component, as a mixture of unit length
-    value, gradient = _quartimin(loadings, axes)
-    for done in range(_MOST_STEPS):
-        progress(1 - 0.99**done)  # it takes a few hundred
-        slope = float(np.linalg.norm(gradient))
-        if slope < _FLAT:
-            break
-        step *= 2
-        for _ in range(_MOST_HALVINGS):
-            tried = axes - step * gradient
-            tried /= np.linalg.norm(tried, axis=0)
-            tried_value, tried_gradient = _quartimin(loadings, tried)
-            if value - tried_value > step * slope**2 / 2:
-                break
-            step /= 2
-        else:  # what is left to gain is below the rounding
-            break
-        axes, value, gradient = tried, tried_value, tried_gradient
-    else:
-        return np.linalg.inv(axes).T, slope < 100 * _FLAT
-    return np.linalg.inv(axes).T, True
+    count, calls = loadings.shape[1], itertools.count()
+
+    def criterion(flat: Vector) -> tuple[float, Vector]:
+        progress(1 - 0.99 ** next(calls))  # it takes about a hundred
+        mixtures = flat.reshape(count, count)  # of the unrotated components, a column for each rotated one
+        lengths = np.linalg.norm(mixtures, axis=0)
+        value, gradient = _quartimin(loadings, mixtures / lengths)
+        return value, (gradient / lengths).ravel()
+
+    stops = {"ftol": 0, "gtol": _FLAT, "maxiter": _MOST_STEPS}
+    found = minimize(criterion, np.eye(count).ravel(), jac=True, method="L-BFGS-B", options=stops)
+    mixtures = found.x.reshape(count, count)
+    return np.linalg.inv(mixtures / np.linalg.norm(mixtures, axis=0)).T, bool(found.status != _OUT_OF_STEPS)
 
 
 def _quartimin(loadings: Matrix, axes: Matrix) -> tuple[float, Matrix]:

@@ -8,12 +8,14 @@ from scipy.linalg.lapack import dlasd4
 from scipy.special import betaincc, chdtrc
 
 from pcascope.analysis.algebra import runs
-from pcascope.analysis.arrays import Mask, Matrix, Vector
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
+from pcascope.analysis.design import Design
 from pcascope.analysis.notices import counted
 from pcascope.analysis.pca import Fit, fit_pca
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.variables.description import leading_components
 
 _CHUNK = 32_768  # rows at a time
 _LARGEST_DENSE = 16
@@ -30,7 +32,9 @@ class VariableTests:
         return int(np.sum(self.q_values <= alpha))
 
 
-def variable_tests(prepared: Prepared, fit: Fit, kept: int, progress: Progress = unwatched) -> VariableTests:
+def variable_tests(
+    prepared: Prepared, fit: Fit, kept: int, design: Design, progress: Progress = unwatched
+) -> VariableTests:
     from scipy.stats import false_discovery_control
 
     matrix = prepared.tested
@@ -44,7 +48,15 @@ def variable_tests(prepared: Prepared, fit: Fit, kept: int, progress: Progress =
     roots = np.sqrt(fit.eigenvalues)
     # Of a tall table, all the scores would be as large as the table: they are mixed from its columns instead.
     scores = matrix if n > p else matrix @ fit.weights / roots
-    robust = _noise_follows_scores(matrix, fit, kept)
+    robust = not design.independent or (prepared.has_rows and _noise_follows_scores(matrix, fit, kept))
+    targets, gaps = matrix, prepared.missing
+    if not design.independent:
+        # In the design's basis the rows are independent again, and the robust test allows for their unequal
+        # variances. The weights only add power: they give the quiet rows their say.
+        targets, gaps = design.coefficients(matrix) * np.square(design.weights(matrix))[:, None], None
+        scores = design.coefficients(scores)
+    freedom = np.full(p, n - 1.0) - (0 if prepared.missing is None else prepared.missing.sum(axis=0))
+    left = 1 - (prepared.removed.rank if prepared.removed else 0) / (n - 1)
     numeric = int(np.count_nonzero(~prepared.dummies))
     batches = blocks(numeric, min(n, _CHUNK) * kept)
     for at in [*batches, *runs(prepared.source_of)]:
@@ -55,24 +67,32 @@ def variable_tests(prepared: Prepared, fit: Fit, kept: int, progress: Progress =
         mixtures = components_without(fit.eigenvalues, removed, kept)
         if n > p:
             mixtures = _each_mixed(fit.weights, mixtures / roots[:, None])
-        observed = None if prepared.missing is None else ~prepared.missing[:, at].T
-        p_values[at] = _regression_p_values(matrix[:, at].T, scores, mixtures, observed, robust)
+        observed = None if gaps is None else ~gaps[:, at].T
+        statistics = _regression_statistics(targets[:, at].T, scores, mixtures, observed, robust)
+        p_values[at] = _p_values(statistics, robust, mixtures.any(axis=1).sum(axis=1), freedom[at], left)
 
     tested = ~np.isnan(p_values)
     if not tested.any():
         obstacle = f"No variable has enough observed cells for a test against {counted(kept, 'component')}."
         return VariableTests(p_values, q_values, "undefined", obstacle)
     q_values[tested] = false_discovery_control(p_values[tested])
-    note = f"Each variable is tested against the first {counted(kept, 'component')} of the other columns"
-    if not robust:
-        note += ", by an F test."
-    else:
-        note += ". Rows far out on those components are noisier, so the test allows for that."
-        if n < 10 * (kept + 2):
-            note += f" With {n} observations it can detect little."
-    if untested := p - int(tested.sum()):
-        note += f" Too few cells were observed to test {counted(untested, 'variable')}."
+    note = _note(n, kept, design, robust, untested=p - int(tested.sum()))
     return VariableTests(p_values, q_values, "robust" if robust else "exact", note)
+
+
+def _note(rows: int, kept: int, design: Design, robust: bool, untested: int) -> str:
+    note = f"Each variable is tested against {leading_components(kept)} of the other columns"
+    if not design.independent:
+        note += f", allowing for {design.allowance}."
+    elif robust:
+        note += ". Rows far out on those components are noisier, so the test allows for that."
+    else:
+        note += ", by an F test."
+    if robust and rows < 10 * (kept + 2):
+        note += f" With {rows} observations it can detect little."
+    if untested:
+        note += f" Too few cells were observed to test {counted(untested, 'variable')}."
+    return note
 
 
 def _obstacle(prepared: Prepared, fit: Fit, kept: int) -> str | None:
@@ -81,6 +101,11 @@ def _obstacle(prepared: Prepared, fit: Fit, kept: int) -> str | None:
         return "No component is kept, so there is nothing to test the variables against."
     if len(prepared.sources) < 2:
         return "There is no other column to test against."
+    if not prepared.has_rows and prepared.sample_size is None:
+        return "The variables cannot be tested without the number of rows behind the matrix."
+    if prepared.origin is not None:
+        cause = "the preparation of the spectra" if prepared.origin.steps else "the rows' fixed total"
+        return f"The variables are not tested: {cause} ties each to the others, even in pure noise."
     if fit.truncated:
         return "The test needs every component, and only the leading ones of so large a table are computed."
     if kept > n - 2:
@@ -123,10 +148,13 @@ def _each_mixed(columns: Matrix, mixtures: Matrix) -> Matrix:
     return np.tensordot(mixtures, columns, (1, 1)).mT
 
 
-def _regression_p_values(
+def _regression_statistics(
     targets: Matrix, scores: Matrix, mixtures: Matrix, observed: Mask | None, robust: bool
 ) -> Vector:
-    """Regress each row of `targets` on its mixtures of the scores, over the cells that were observed."""
+    """Regress each row of `targets` on its mixtures of the scores, over the cells that were observed.
+
+    Returns R², or the robust χ².
+    """
     width = mixtures.shape[2]
     sizes = np.full(len(targets), len(scores)) if observed is None else observed.sum(axis=1)
     links, spreads = np.zeros((len(targets), width, 1)), np.zeros((len(targets), width, width))
@@ -146,13 +174,15 @@ def _regression_p_values(
         spreads += terms.mT @ terms
     spreads += 1e-12 * np.eye(width)  # keeps a component that does not exist out of the sum
     statistics = np.sum(links * np.linalg.solve(spreads, links), axis=(1, 2))
+    return np.asarray(statistics if robust else np.minimum(statistics / squared_sums, 1 - 1e-15))
 
-    counts = mixtures.any(axis=1).sum(axis=1)
-    freedom = sizes - 1 - counts
-    shares = np.minimum(statistics / squared_sums, 1 - 1e-15)
+
+def _p_values(statistics: Vector, robust: bool, counts: Indices, freedom: Vector, left: float) -> Vector:
+    """Of regressions on `counts` components. `left` is the share of the freedom that a removal has left."""
+    spare = freedom * left - counts
     # The F test is written in terms of R².
-    p_values = chdtrc(counts, statistics) if robust else betaincc(counts / 2, freedom / 2, shares)
-    return np.where((counts > 0) & (freedom > 0), p_values, np.nan)
+    p_values = chdtrc(counts, statistics * left) if robust else betaincc(counts / 2, spare / 2, statistics)
+    return np.where((counts > 0) & (spare > 0), p_values, np.nan)
 
 
 def _noise_follows_scores(matrix: Matrix, fit: Fit, kept: int) -> bool:

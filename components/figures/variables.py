@@ -4,18 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcascope.analysis.arrays import Indices, Matrix, Vector
-from pcascope.analysis.options.view import MAX_ARROWS
+from pcascope.analysis.arrays import Matrix, Vector
 from pcascope.analysis.variables import Measures
-from pcascope.components.figures.biplot import Arrows
+from pcascope.analysis.variables.loadings import in_blocks
+from pcascope.components.figures.arrows import Arrows
 from pcascope.components.figures.marks import colour_bar, equal_units, heat_map, name_axis
-from pcascope.components.figures.text import literal, literals
-from pcascope.components.figures.theme import ACCENT, AXIS, NOISE, TEXT
+from pcascope.components.figures.text import Name, literal, literals
+from pcascope.components.figures.theme import ACCENT, AXIS, GROUP_COLOURS, NOISE, TEXT
 from pcascope.components.live import Live, Lookup
 from pcascope.components.slots import Figure, Spec
 
-_BARS, _MAP_ROWS, _MAP_COLUMNS = 15, 30, 10
+_BARS, _ARROWS, _MAP_ROWS, _MAP_COLUMNS = 15, 40, 30, 10
 _HEIGHT = 440
+_DASHES = ("solid", "solid", "solid", "dash", "dot", "dashdot")
+MOST_LINES = len(_DASHES)
 
 
 def named_bars(names: Sequence[str], values: Vector, colour: object = ACCENT, **more: object) -> Spec:
@@ -55,16 +57,16 @@ def driver_bars(
             }
         )
     layout = {
-        "xaxis": {"title": {"text": f"{title} on {measures.components[position]}"}, "fixedrange": True},
+        "xaxis": {"title": {"text": f"{title} on {literal(measures.titles[position])}"}, "fixedrange": True},
         "yaxis": name_axis(names, downwards=True, most=22),
     }
     return Figure("Top variables", data, layout)
 
 
-def correlation_circle(measures: Measures, axes: list[int]) -> Figure:
-    loadings = measures.loadings[:, axes]
+def correlation_circle(measures: Measures, axes: list[int], titles: Sequence[str], live: Live) -> Figure:
+    loadings = measures.structure[:, axes]
     arrows = Arrows(measures.names, loadings, loadings)
-    titles = [f"{measures.components[at]} ({measures.explained[at]:.1%})" for at in axes]
+    titles = literals(titles)
     span = {"range": [-1.2, 1.2], "tickvals": [-1, -0.5, 0, 0.5, 1], "showgrid": False}
     layout = {
         **equal_units({**span, "title": {"text": titles[0]}}, {**span, "title": {"text": titles[1]}}),
@@ -79,20 +81,35 @@ def correlation_circle(measures: Measures, axes: list[int]) -> Figure:
         "marker": {"size": 3, "color": TEXT},
         "hoverinfo": "skip",
     }
-    layers = [arrows.rows(arrows.strongest(MAX_ARROWS), "arrow", cut_off=True)]
-    return Figure("Correlation circle", [origin], layout, layers, most_arrows=40)
+    return Figure("Correlation circle", [origin], layout, [arrows.passing(_ARROWS, live)])
 
 
-def in_blocks(loadings: Matrix) -> Indices:
-    """The variables by the component that they load most on, and then by that loading."""
-    strengths = np.abs(loadings)
-    return np.lexsort((-strengths.max(axis=1), strengths.argmax(axis=1)))
+def loading_lines(wavelengths: Vector, values: Matrix, title: str, components: Sequence[str]) -> Figure:
+    """One line a component, told apart by its dashes too."""
+    lines = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": literal(name),
+            "x": wavelengths,
+            "y": values[: len(wavelengths), at],
+            "line": {"color": GROUP_COLOURS[at], "width": 1.5, "dash": _DASHES[at]},
+            "hovertemplate": "%{x}: %{y:.3~g}",
+        }
+        for at, name in enumerate(components)
+    ]
+    layout = {
+        "xaxis": {"title": {"text": "Wavelength or wavenumber"}, "zeroline": False},
+        "yaxis": {"title": {"text": title}},
+        "showlegend": True,
+    }
+    return Figure("Loadings along the spectrum", lines, layout, height=_HEIGHT)
 
 
 def loading_map(measures: Measures, values: Matrix, live: Live) -> Figure:
     """The strongest variables of each component in turn, gathered under the component that they load on."""
     strengths = np.abs(measures.loadings[:, :_MAP_COLUMNS])
-    values, components = values[:, :_MAP_COLUMNS], measures.components[:_MAP_COLUMNS]
+    values, components = values[:, :_MAP_COLUMNS], measures.titles[:_MAP_COLUMNS]
     in_turn = np.argsort(-strengths, axis=0, kind="stable")[:_MAP_ROWS].ravel().tolist()
     chosen = list(dict.fromkeys(in_turn))[:_MAP_ROWS]
     chosen = [chosen[at] for at in in_blocks(strengths[chosen])]
@@ -104,7 +121,7 @@ def loading_map(measures: Measures, values: Matrix, live: Live) -> Figure:
 
     def cells(rows: list[int]) -> Spec:
         hover = [
-            f"{literal(measures.names[at])}<br>{component}: {value:.3g}"
+            f"{literal(measures.names[at])}<br>{literal(component)}: {value:.3g}"
             for at in rows
             for component, value in zip(components, values[at], strict=True)
         ]
@@ -115,7 +132,7 @@ def loading_map(measures: Measures, values: Matrix, live: Live) -> Figure:
 
     data: list[Spec | Lookup] = [live.by("cutoff", passing, cells), colour_bar(signed=signed, top=top)]
     layout = {
-        "xaxis": name_axis(components, side="top"),
+        "xaxis": name_axis([Name(title, 14, is_column=False) for title in components], side="top"),
         "yaxis": live.by("cutoff", passing, y_axis),
         "margin": {"b": 8},
     }

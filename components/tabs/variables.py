@@ -1,49 +1,149 @@
-"""The Variables tab: which variables drive each component?"""
+"""The Variables tab: which variables drive each component, and what can be made of it?"""
 
+from typing import Any, cast
+
+import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
-from pcascope.components.widgets import card, export_button, field, figure, grid, help_mark, select, switch
+from pcascope.analysis.options.components import LONGEST_NAME
+from pcascope.components.widgets import (
+    button,
+    card,
+    export_button,
+    field,
+    figure,
+    grid,
+    help_mark,
+    icon,
+    number,
+    select,
+    switch,
+    toolbar,
+)
 
+MOST_DESCRIBED = 12
 MEASURE_NAMES = {
     "loadings": "Loadings",
+    "structure": "Structure",
     "weights": "Weights",
     "contributions": "Contributions (%)",
     "cos2": "cos²",
     "index": "Index of loadings",
 }
+_ROTATIONS = {
+    "none": "None",
+    "varimax": "Varimax (uncorrelated)",
+    "oblimin": "Oblimin (correlated)",
+    "promax": "Promax (correlated)",
+}
 
 
 def layout() -> list[Component]:
+    return [_meanings(), _index(), _questionnaire(), *_figures(), _all_variables()]
+
+
+def _meanings() -> Component:
+    extras = toolbar(
+        switch("naming", "Name and flip"),
+        switch("loading_table", "Table for a paper"),
+        switch("scales", "Questionnaire scales"),
+        html.Div(field("Use as an index", select("index")), id="with-rows"),
+    )
+    return card(
+        "meanings",
+        "What the components mean",
+        html.Div([_meaning(number) for number in range(1, MOST_DESCRIBED + 1)], id="meanings"),
+        html.Div(id="meaning-notices"),
+        html.Div(extras, className="extras"),
+        tools=[
+            html.Div(switch("by_source", "Sum levels by column"), id="with-levels", hidden=True),
+            field("Show", select("measure"), "measure"),
+            field("Rotation", select("rotation", _ROTATIONS), "rotation"),
+        ],
+        size="full",
+    )
+
+
+def _meaning(number: int) -> Component:
+    """The inputs are never drawn anew, so that one name can be typed while the last is on its way."""
+    name = dbc.Input(
+        id=f"name-{number}", placeholder="Name", maxlength=LONGEST_NAME, size="sm", autocomplete="off"
+    )
+    inputs = [
+        html.Label(f"Name of component {number}", htmlFor=name.id, className="visually-hidden"),
+        name,
+        dbc.Switch(id=f"flip-{number}", label=f"Flip {number}"),
+    ]
+    parts = [
+        html.Strong(id=f"share-{number}"),
+        html.Span(id=f"meaning-{number}"),
+        html.Div(inputs, id=f"naming-{number}", className="toolbar", hidden=True),
+    ]
+    return html.Div(parts, id=f"line-{number}", className="meaning", hidden=True)
+
+
+def _optional(sheet: Any, *, hidden: bool = True) -> Component:
+    """A card that its panel shows or hides, as NAME-card."""
+    sheet.id, sheet.hidden = f"{getattr(sheet, 'data-panel')}-card", hidden
+    return cast(Component, sheet)
+
+
+def _index() -> Component:
     tools = [
-        field("Show", select("measure", MEASURE_NAMES), "measure"),
-        field("Rotation", select("rotation", {"none": "None", "varimax": "Varimax"}), "rotation"),
-        html.Div(switch("by_source", "Sum levels by column"), id="with-levels", hidden=True),
+        field("Groups", number("index_groups", 2, 100)),
+        export_button("Ranks", "index.csv"),
+        html.Div(export_button("Formula", "index_formula.csv"), id="with-formula"),
     ]
-    significance = html.P([html.Span(id="variable-note"), help_mark("significance")], className="note")
-    return [
-        card("meanings", "What the components mean", html.Div(id="meanings"), tools=tools, size="full"),
-        card(
-            "drivers",
-            "Top variables",
-            figure("driver-bars"),
-            html.P(id="driver-note", className="note"),
-            tools=[field("Component", select("component")), export_button("Full list", "drivers.csv")],
-        ),
-        card(
-            "circle",
-            "Correlation circle",
-            figure("correlation-circle"),
-            term="circle",
-            tools=[field("x", select("x")), field("y", select("y"))],
-        ),
-        card("pattern", "Heat map", figure("loading-map"), size="third"),
-        card(
-            "variables",
-            "All variables",
-            grid("variable-grid"),
-            significance,
-            tools=[export_button("Loadings", "loadings.csv")],
-            size="wide",
-        ),
+    lists = html.Div([grid("index-grid"), html.Div(id="index-formula")], className="columns")
+    return _optional(
+        card("ranking", "Index", html.Div(id="index-summary"), lists, term="index", tools=tools, size="full")
+    )
+
+
+def _questionnaire() -> Component:
+    copy = button([icon("clipboard"), "Copy for Word"], "copyLoadings")
+    exports = [export_button("Items", "scales.csv"), export_button("Scores", "scale_scores.csv")]
+    cards = [
+        card("paper", "Loading table", html.Div(id="paper-table"), tools=[copy]),
+        card("reliability", "Scales", html.Div(id="scale-list"), term="scales", tools=exports),
     ]
+    return html.Div([_optional(each) for each in cards], className="full side-by-side")
+
+
+def _figures() -> list[Component]:
+    """Spectra get the first, and other tables the rest."""
+    lines = card(
+        "spectral",
+        "Loadings along the spectrum",
+        figure("loading-lines"),
+        html.P(id="lines-note", className="note"),
+        size="full",
+    )
+    bars = card(
+        "drivers",
+        "Top variables",
+        figure("driver-bars"),
+        html.P(id="driver-note", className="note"),
+        tools=[field("Component", select("component"))],
+    )
+    circle = card(
+        "circle",
+        "Correlation circle",
+        figure("correlation-circle"),
+        html.P(id="circle-note", className="note"),
+        tools=[field("x", select("x")), field("y", select("y"))],
+    )
+    heat_map = card("pattern", "Heat map", figure("loading-map"), size="third")
+    return [_optional(lines), *(_optional(each, hidden=False) for each in (bars, circle, heat_map))]
+
+
+def _all_variables() -> Component:
+    return card(
+        "variables",
+        "All variables",
+        grid("variable-grid"),
+        html.P([html.Span(id="variable-note"), help_mark("significance")], className="note"),
+        tools=[export_button("Drivers", "drivers.csv")],
+        size="wide",
+    )

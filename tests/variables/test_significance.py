@@ -3,9 +3,15 @@ import pytest
 from scipy import stats
 
 from benchmarks.planted import noise, questionnaire, spiked
+from benchmarks.variable_tests import rates
+from pcascope.analysis.design import Design
 from pcascope.analysis.variables import variable_tests
 from pcascope.analysis.variables.significance import components_without
 from tests.retention.pipeline import fitted, with_categories
+
+
+def of_independent_rows(prepared, fit):
+    return variable_tests(prepared, fit, 2, Design.of_independent(len(prepared.rows)))
 
 
 def by_brute_force(prepared, kept, robust):
@@ -42,7 +48,7 @@ def test_equals_leaving_each_column_out(n, p, kind, categorical, gaps, recipe):
     cells = spiked(rng, n, p, [6, 3], kind).cells
     cells = with_categories(cells, categorical) if categorical else cells
     prepared, fit = fitted(np.where(rng.random(cells.shape) < gaps, np.nan, cells), categorical, **recipe)
-    found = variable_tests(prepared, fit, 2)
+    found = of_independent_rows(prepared, fit)
     assert found.version == "robust" or kind != "rows"
     np.testing.assert_allclose(
         found.p_values, by_brute_force(prepared, 2, found.version == "robust"), rtol=1e-6
@@ -70,7 +76,7 @@ def test_holds_the_false_discovery_rate_and_finds_the_drivers(kind):
             cells[rng.random(cells.shape) < rng.uniform(0, 0.45, size=(150, 1))] = np.nan
         categorical = 4 if kind == "dummies" else 0
         cells = with_categories(cells, categorical) if categorical else cells
-        found = variable_tests(*fitted(cells, categorical), 2)
+        found = of_independent_rows(*fitted(cells, categorical))
         discovered = found.q_values <= 0.05
         false_shares.append(discovered[12:].sum() / max(discovered.sum(), 1))
         false_alarms.append(np.mean(found.p_values[12:] <= 0.05))
@@ -82,4 +88,18 @@ def test_holds_the_false_discovery_rate_and_finds_the_drivers(kind):
 
 def test_equal_row_noise_mostly_gets_the_exact_test():
     tables = (noise(np.random.default_rng(seed), 100, 12) for seed in range(30))
-    assert sum(variable_tests(*fitted(cells), 2).version == "exact" for cells in tables) >= 25
+    assert sum(of_independent_rows(*fitted(cells)).version == "exact" for cells in tables) >= 25
+
+
+@pytest.mark.parametrize("design", ["series", "repeated"])
+def test_dependent_rows_tie_no_noise_to_a_real_factor(design):
+    allowed, ignored, found = rates(design, tables=25)
+    assert allowed <= 0.08 < 0.2 < ignored
+    assert found > 0.8
+
+
+def test_shares_of_a_total_are_not_tested():
+    amounts = np.random.default_rng(0).lognormal(size=(60, 5))
+    found = of_independent_rows(*fitted(100 * amounts / amounts.sum(axis=1, keepdims=True)))
+    assert found.version == "undefined"
+    assert "fixed total" in found.note

@@ -3,14 +3,16 @@
 import numpy as np
 import pyarrow as pa
 
-from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS
+from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS, components_of
 from pcascope.analysis.pipeline.counting import with_number_kept
 from pcascope.analysis.pipeline.optional import if_possible
 from pcascope.analysis.pipeline.stage import Analysis
+from pcascope.analysis.pipeline.testing import TIERS
+from pcascope.analysis.variables.description import tier_of
 
 
 def drivers(analysis: Analysis) -> pa.Table:
-    """Those whose loading reaches the cut-off, strongest first."""
+    """Those whose loading reaches the cut-off, strongest first. `tier` says if the component is real."""
     options = analysis.options
     found = with_number_kept(analysis.under(options.changed(by_source=False))).get(MEASURES)
     strengths = np.abs(found.loadings.T)
@@ -28,4 +30,10 @@ def drivers(analysis: Analysis) -> pa.Table:
         untested = np.isnan(q_values)
         columns["q_value"] = pa.array(q_values, mask=untested)
         columns["significant"] = pa.array(q_values <= options.alpha, mask=untested)
+    if found.titles != found.components:
+        columns["name"] = pa.array(found.titles).take(components)
+    if tiers := if_possible(analysis, TIERS):
+        rotated, counts = components_of(analysis).rotated, tiers.counts(options.alpha)
+        each = [tier_of(at, rotated, *counts) for at in range(len(found.components))]
+        columns["tier"] = pa.array(each).take(components)
     return pa.table(columns)
