@@ -14,5 +14,6 @@ ENV PATH=/opt/pcascope/bin:$PATH PCASCOPE_DATA_DIR=/data
 USER 10001
 VOLUME /data
 EXPOSE 8050
-HEALTHCHECK --start-period=30s CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8050/healthz')"]
+# Without the empty ProxyHandler, the check would go through the http_proxy that Docker passes in.
+HEALTHCHECK --start-period=30s CMD ["python", "-c", "import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8050/healthz')"]
 CMD ["pcascope", "serve", "--host", "0.0.0.0", "--port", "8050"]

@@ -4,6 +4,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 APT := $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -y -qq --no-install-recommends
+TOO_OLD := PCAscope needs Python 3.11 or newer, and $(PYTHON) is older. Name another: make run PYTHON=python3.12
+NEW_ENOUGH := import sys; sys.version_info >= (3, 11) or sys.exit("$(TOO_OLD)")
 
 .PHONY: run test lint programs
 
@@ -19,8 +21,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# An environment that an older Python made, or that was left half made, is replaced.
 .venv/installed: pyproject.toml requirements.txt
-	$(PYTHON) -m venv .venv
+	@$(BIN)/python -c '$(NEW_ENOUGH); import pip' 2>/dev/null \
+		|| { $(PYTHON) -c '$(NEW_ENOUGH)' && $(PYTHON) -m venv --clear .venv; }
 	$(INSTALL) -r requirements.txt -e .
 	touch $@
 

@@ -1,21 +1,39 @@
 """The start page, and the page of a link that leads nowhere."""
 
+import math
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from dash import html
 from dash.development.base_component import Component
 
 from pcascope.components.frame import top_bar
-from pcascope.components.widgets import button, icon, icon_button
+from pcascope.components.widgets import attributes, button, icon, icon_button
 
 
-def example_card(name: str, title: str, shape: str, blurb: str) -> Component:
-    return button([html.Strong(title), html.Small(shape), html.Span(blurb)], "example", name, look="example")
+def example_tile(prefix: str, name: str, title: str, shape: str, blurb: str) -> Component:
+    card = button([html.Strong(title), html.Small(shape), html.Span(blurb)], "example", name, look="example")
+    label = f"Download {name}.csv"
+    download = html.A(
+        icon("download"),
+        href=f"{prefix}examples/{name}",
+        download=f"{name}.csv",
+        className="button bare",
+        title=label,
+        **attributes(aria_label=label),
+    )
+    return html.Div([card, download], className="example-tile")
 
 
-def own_table(table_id: str, url: str, name: str, uploaded: str) -> Component:
-    delete = icon_button("trash3", f"Delete {name}", "deleteTable", {"table": table_id, "name": name})
-    return html.Li([html.A(name, href=url), html.Small(uploaded), delete])
+def table_entry(prefix: str, table_id: str, name: str, size: int, uploaded: datetime) -> Component:
+    """The browser fills in the time by its own clock, and the settings where it left off."""
+    link = html.A(name, id={"kind": "reopen", "table": table_id}, href=f"{prefix}t/{table_id}")
+    time = html.Time(id={"kind": "uploaded", "table": table_id}, dateTime=uploaded.isoformat())
+    amount = f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{math.ceil(size / 1e3)} kB"
+    about = {"table": table_id, "name": name}
+    rename = icon_button("pencil", f"Rename {name}", "renameTable", about)
+    delete = icon_button("trash3", f"Delete {name}", "deleteTable", about)
+    return html.Li([link, html.Small([f"{amount}, ", time]), rename, delete])
 
 
 def start_page(
@@ -53,3 +71,12 @@ def dead_end(prefix: str, reason: str, table_url: str | None = None) -> Componen
         html.A(way_on, href=table_url or prefix, className="button primary"),
     ]
     return html.Div([top_bar(prefix), html.Main(content, className="start")])
+
+
+def example_card(name: str, title: str, shape: str, blurb: str) -> Component:
+    return button([html.Strong(title), html.Small(shape), html.Span(blurb)], "example", name, look="example")
+
+
+def own_table(table_id: str, url: str, name: str, uploaded: str) -> Component:
+    delete = icon_button("trash3", f"Delete {name}", "deleteTable", {"table": table_id, "name": name})
+    return html.Li([html.A(name, href=url), html.Small(uploaded), delete])

@@ -1,18 +1,19 @@
 """The pcascope command. Whatever is slow to import waits until a command needs it."""
 
+import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-from pydantic import ValidationError
 from typer import Argument, Option
 
 from pcascope.analysis.notices import InputError
 from pcascope.commands.options import with_analysis_options
+from pcascope.service.desk import is_at_desk, open_in_browser
+from pcascope.service.settings import checked_settings
 
-if TYPE_CHECKING:
-    from pcascope.service.settings import Settings
+DataDir = Annotated[Path | None, Option(metavar="DIR", help="Where tables and results are kept.")]
 
 REFUSED = 2
 
@@ -44,15 +45,20 @@ def serve(
     ] = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="The port; 0 takes a free one.")] = 8050,
-    data_dir: Annotated[Path | None, Option(metavar="DIR", help="Where tables and results are kept.")] = None,
+    data_dir: DataDir = None,
+    browser: Annotated[
+        bool | None, Option(help="Open the page. By default, when run from a terminal on a desktop.")
+    ] = None,
 ) -> None:
     """Serve the dashboard."""
-    settings = _settings(data_dir)
+    settings = checked_settings(data_dir)
     from pcascope.app import create_app
     from pcascope.service.serve import serve
 
     def announce(url: str) -> None:
         print(f"PCAscope is at {url}", flush=True)
+        if browser or (browser is None and is_at_desk()):
+            open_in_browser(url)
 
     serve(lambda: create_app(settings), settings, host=host, port=port, file=file, on_ready=announce)
 
@@ -60,10 +66,30 @@ def serve(
 @command.command()
 def worker() -> None:
     """Take a server's jobs, and serve nothing."""
-    settings = _settings()
+    settings = checked_settings()
     from pcascope.service.serve import work
 
     work(settings)
+
+
+@command.command()
+def tables(
+    delete: Annotated[
+        list[str] | None, Option(metavar="ID", help="Delete this table for good. A link will do as well.")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """List or delete the tables that a server has stored."""
+    settings = checked_settings(data_dir)
+    from pcascope.commands.tables import delete_tables, list_tables
+    from pcascope.service.store import Store
+
+    if not (settings.data_dir / "format").exists():
+        raise InputError(f"No server has stored anything in {settings.data_dir}.")
+    if delete:
+        delete_tables(Store(settings), delete)
+    else:
+        list_tables(Store(settings))
 
 
 @command.command()
@@ -78,7 +104,7 @@ def analyze(
     **values: object,
 ) -> None:
     """Analyse tables, with the same code and defaults as the page."""
-    limits = _settings().limits
+    limits = checked_settings().limits
     from pcascope.analysis.options.checking import checked_options
     from pcascope.commands.analyze import analyze_files
 
@@ -87,18 +113,9 @@ def analyze(
         raise typer.Exit(REFUSED)
 
 
-def _settings(data_dir: Path | None = None) -> "Settings":
-    from pcascope.service.settings import Settings
-
-    try:
-        return Settings(data_dir=data_dir) if data_dir else Settings()
-    except ValidationError as error:
-        first = error.errors()[0]
-        name = f"PCASCOPE_{first['loc'][0]}: ".upper() if first["loc"] else ""
-        raise InputError(f"{name}{first['msg'].removeprefix('Value error, ')}.") from None
-
-
 def main() -> None:
+    # NumPy on macOS uses Accelerate, whose threads threadpoolctl cannot limit.
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     try:
         sys.exit(command(prog_name="pcascope", standalone_mode=False))
     except (typer.TyperException, InputError, OSError) as error:

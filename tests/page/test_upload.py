@@ -42,11 +42,15 @@ def test_cells_pasted_from_a_spreadsheet(visitor, cancer):
     assert visitor.settle().text(".about") == "Pasted cells 50 observations × 30 variables"
 
 
+def drop(visitor, selector, frame):
+    script = "(text) => { const d = new DataTransfer(); d.items.add(new File([text], 'a.csv')); return d; }"
+    dropped = visitor.page.evaluate_handle(script, frame.to_csv(index=False))
+    visitor.page.dispatch_event(selector, "drop", {"dataTransfer": dropped})
+
+
 def test_a_file_dropped_anywhere(visitor, cancer):
     visitor.page.goto(visitor.url)
-    script = "(text) => { const d = new DataTransfer(); d.items.add(new File([text], 'a.csv')); return d; }"
-    dropped = visitor.page.evaluate_handle(script, cancer[:60].to_csv(index=False))
-    visitor.page.dispatch_event("h1", "drop", {"dataTransfer": dropped})
+    drop(visitor, "h1", cancer[:60])
     assert visitor.settle().text(".about") == "a.csv 60 observations × 30 variables"
 
 
@@ -95,3 +99,38 @@ def test_only_the_uploader_lists_and_deletes_a_table(make_visitor, cancer):
     other.page.goto(link)
     expect(other.page.locator("main")).to_contain_text("deleted")
     other.console[:] = [text for text in other.console if "status of 4" not in text]
+
+
+def test_a_double_click_opens_an_example_once(visitor):
+    visitor.page.goto(visitor.url)
+    visitor.page.get_by_role("button", name="Iris").dblclick()
+    visitor.settle()
+    assert sum("examples/" in request.url for request in visitor.requests) == 1
+
+
+def test_a_drop_attaches_where_a_file_is_asked_for_and_asks_elsewhere(visitor, cancer):
+    visitor.upload(cancer[:60], "first.csv").tab("Observations")
+    table, questions = visitor.page.url.partition("?")[0], []
+    visitor.page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
+    drop(visitor, "h1", cancer[60:70])
+    assert questions == ["Leave this page, and analyse a.csv as a new table?"]
+    visitor.changing(lambda: drop(visitor, "[data-action=attach]", cancer[60:70]))
+    assert visitor.page.url.startswith(table)
+    assert "project" in visitor.query()
+
+
+def test_a_failed_delete_says_why(visitor, server):
+    for _ in range(2):
+        visitor.page.request.post(f"{server.url}upload?name=twin.csv", data="a,b\n1,2\n3,5\n2,2.5\n")
+    visitor.page.goto(visitor.url)
+    visitor.page.on("dialog", lambda dialog: dialog.accept())
+    expect(visitor.page.locator(".own-tables li")).to_contain_text(["twin.csv (2)", "twin.csv"])
+    for answer, sentence in [
+        (lambda route: route.abort(), "twin.csv was not deleted. The server is not answering"),
+        (lambda route: route.fulfill(status=401), "Your sign-in has expired"),
+    ]:
+        visitor.page.route("**/t/*", answer)
+        visitor.page.get_by_role("button", name="Delete twin.csv", exact=True).click()
+        expect(visitor.page.locator("#toast")).to_contain_text(sentence)
+    expect(visitor.page.get_by_role("button", name="Sign in")).to_be_visible()
+    visitor.console[:] = [text for text in visitor.console if "Failed to load resource" not in text]

@@ -1,11 +1,14 @@
 import io
 import socket
+import sys
 import time
 
 import numpy as np
 import requests
 
 from pcascope.analysis.pipeline.stage import Pending
+
+STAND_IN = (sys.executable, "-m", "tests.service.stand_in")
 
 
 def numbers(seed=0, rows=40):
@@ -55,6 +58,17 @@ def settled(url):
         return response.status_code != 202 and response.json()
 
     return until(ask)
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def ready(port):
+    until(lambda: listens(port))
+    assert requests.get(f"http://127.0.0.1:{port}/healthz").text == "OK"
+    return f"http://127.0.0.1:{port}"
 
 
 def free_port():

@@ -3,11 +3,12 @@
 The stages here log to the folder above the data folder, where tests also open their gate.
 """
 
+import math
 import os
-import resource
 import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +16,14 @@ from flask import jsonify, request
 
 from pcascope.analysis import nulls
 from pcascope.analysis.notices import InputError, Remedy
+from pcascope.analysis.options import Options
 from pcascope.analysis.parallel import parallel_map
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.stage import STAGES, Pending, stage
 from pcascope.analysis.pipeline.testing import TEST
 from pcascope.service.core import Service
-from pcascope.service.serve import serve, work
+from pcascope.service.serve import listen, serve, serve_in_threads, work
 from pcascope.service.settings import Settings
 from pcascope.service.web import install
 
@@ -126,6 +128,13 @@ def make_server(settings=None):
             result = getattr(result, field, result)
         return jsonify(result=np.asarray(result).tolist())
 
+    @app.server.get("/t/<table_id>/await/<name>")
+    def await_result(table_id, name):
+        """As a script's request for an export does."""
+        with suppress(Pending):
+            service.analysis(table_id, Options(), visitor="script", wait=math.inf).get(STAGES[name])
+        return ""
+
     @app.server.get(f"{settings.url_prefix}owned")
     def owned():
         return jsonify([record.name for record in service.owned()])
@@ -136,6 +145,8 @@ def make_server(settings=None):
 
     @app.server.post("/largest-file/<int(signed=True):size>")
     def limit_files(size):
+        import resource  # Windows has none
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
         return ""
 
@@ -145,6 +156,8 @@ def make_server(settings=None):
 if __name__ == "__main__":
     if sys.argv[1] == "worker":
         work(Settings())
+    elif sys.argv[1] == "threads":
+        serve_in_threads(make_server(), listen(Settings(), "127.0.0.1", int(sys.argv[2])), Settings())
     else:
-        file = Path(sys.argv[2]) if sys.argv[2:] else None
-        serve(make_server, Settings(), host="127.0.0.1", port=int(sys.argv[1]), file=file)
+        file = Path(sys.argv[3]) if sys.argv[3:] else None
+        serve(make_server, Settings(), host="127.0.0.1", port=int(sys.argv[2]), file=file)

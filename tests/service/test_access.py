@@ -37,6 +37,22 @@ def test_only_known_host_names_are_answered(make_site):
     assert {host: client.get("/", headers={"Host": host}).status_code for host in statuses} == statuses
 
 
+def test_a_host_name_may_hold_an_underscore(make_site):
+    client, host = make_site(allowed_hosts="lab_pc").test_client(), {"Host": "lab_pc:8050"}
+    assert client.post("/upload", data=csv(), headers=host).json["url"].startswith("http://lab_pc:8050/t/")
+    assert (
+        client.post("/upload", data=csv(), headers=host | {"Origin": "http://lab_pc:8050"}).status_code == 200
+    )
+    for other in ("other_pc", "other_pc@localhost"):
+        assert client.get("/", headers={"Host": other}).status_code == 400
+
+
+def test_scripts_are_challenged_for_the_password_and_browsers_are_not(make_site):
+    client = make_site(password="sésame").test_client()
+    assert client.get("/").www_authenticate.type == "basic"
+    assert "WWW-Authenticate" not in client.get("/", headers={"Accept-Language": "en"}).headers
+
+
 @pytest.mark.parametrize(
     ("headers", "status"),
     [

@@ -1,9 +1,11 @@
 import json
 import re
+import sys
 import tomllib
 from pathlib import Path
 
 from pcascope.service.settings import Settings
+from tests.service.helpers import STAND_IN, free_port, ready
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -29,6 +31,17 @@ def test_the_image_runs_one_checked_process_without_root():
     assert f":{port}/healthz" in json.loads(check.partition("CMD ")[2])[-1]
     assert json.loads(command)[-2:] == ["--port", port], "only the JSON form lets signals reach the server"
     assert "PCASCOPE_PUBLIC" not in DOCKERFILE
+
+
+def test_the_health_check_ignores_a_configured_proxy(launch, monkeypatch):
+    port = free_port()
+    launch(*STAND_IN, "threads", port)
+    ready(port)
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    code = json.loads(steps("HEALTHCHECK")[0].partition("CMD ")[2])[-1]
+    assert launch(sys.executable, "-c", code.replace("8050", str(port))).wait(60) == 0
 
 
 def test_the_image_installs_only_pinned_versions():

@@ -15,27 +15,27 @@ from pcascope.analysis import nulls
 from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.preparing import PREPARATION
-from tests.service.helpers import csv, eigenvalues, free_port, pending, result, settled, until
+from tests.service.helpers import (
+    STAND_IN,
+    csv,
+    eigenvalues,
+    free_port,
+    listens,
+    pending,
+    ready,
+    result,
+    settled,
+    until,
+)
 from tests.service.stand_in import slow_test, threaded
 
-STAND_IN = (sys.executable, "-m", "tests.service.stand_in")
-
-
-def listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def ready(port):
-    until(lambda: listens(port))
-    assert requests.get(f"http://127.0.0.1:{port}/healthz").text == "OK"
-    return f"http://127.0.0.1:{port}"
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="gunicorn serves only on Linux")
 
 
 def test_a_link_and_its_job_survive_a_killed_server(launch, make_service, events, tmp_path):
     port = free_port()
     (tmp_path / "table.csv").write_bytes(csv())
-    server = launch(*STAND_IN, port, "table.csv")
+    server = launch(*STAND_IN, "processes", port, "table.csv")
     url = until((tmp_path / "log").read_text).strip()
     assert url.startswith(f"http://127.0.0.1:{port}/t/")
     until(lambda: requests.get(f"{url}/get/slow_test?permutations=4999") and len(events()) > 2)
@@ -69,7 +69,7 @@ def test_a_link_and_its_job_survive_a_killed_server(launch, make_service, events
 
 def test_faults_end_in_a_reason_and_lose_nothing(launch, events, tmp_path):
     port = free_port()
-    launch(*STAND_IN, port, web_workers=1, max_upload_mb=20)
+    launch(*STAND_IN, "processes", port, web_workers=1, max_upload_mb=20)
     base = ready(port)
     url = requests.post(f"{base}/upload?name=a.csv", data=csv()).json()["url"]
 

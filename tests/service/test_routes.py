@@ -111,6 +111,17 @@ def test_a_browser_lists_and_deletes_only_its_own_tables(make_site):
     assert "deleted" in colleague.get(f"{url}/saved").json["error"]
 
 
+def test_only_the_uploader_renames_a_table_and_its_file_keeps_its_name(make_site):
+    site = make_site()
+    uploader, service = site.test_client(), site.extensions["pcascope"]
+    url = upload(uploader)
+    assert site.test_client().patch(url, json={"title": "Theirs"}).status_code == 403
+    assert uploader.patch(url, json={"title": "x" * 201}).status_code == 422
+    assert uploader.patch(url, json={"title": " Spring /\n2026 "}).json == {"title": "Spring / 2026"}
+    assert service.analysis(id_of(url), Options(), visitor="tab").name == "table.csv"
+    assert uploader.patch(url, json={"title": ""}).json == {"title": "table.csv"}
+
+
 def test_uploads_stay_unless_the_host_sets_an_expiry(make_service, service, table):
     service.store.sweep()
     assert service.record(table).expires is None

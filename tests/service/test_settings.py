@@ -7,7 +7,8 @@ import pytest
 from pydantic import ValidationError
 
 from pcascope.analysis.limits import Limits
-from pcascope.service.settings import Settings
+from pcascope.analysis.notices import InputError
+from pcascope.service.settings import Settings, checked_settings
 
 ROOT = Path(__file__).parents[2]
 
@@ -52,6 +53,20 @@ def test_a_bad_address_is_refused_without_showing_the_password(given):
     with pytest.raises(ValidationError) as refusal:
         Settings(password="hunter2", **given)
     assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("url", ["localhost:6379", "http://:hunter2@host", "redis://:hunter2@host:port"])
+def test_a_bad_redis_url_gets_one_line(url, monkeypatch):
+    monkeypatch.setenv("PCASCOPE_REDIS_URL", url)
+    with pytest.raises(InputError, match=r"^PCASCOPE_REDIS_URL: It should have the form redis://host:6379.$"):
+        checked_settings()
+
+
+def test_a_redis_url_without_the_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setenv("PCASCOPE_REDIS_URL", "redis://127.0.0.1")
+    monkeypatch.setitem(sys.modules, "redis", None)
+    with pytest.raises(InputError, match="pip install redis"):
+        checked_settings()
 
 
 def test_settings_load_no_numerical_library():

@@ -91,7 +91,7 @@ class Service:
     def owned(self) -> list[Record]:
         """The tables that the current request's browser uploaded, newest first."""
         owner = owners.current()
-        return self.store.owned_by(owner) if owner else []
+        return self.store.records(owner) if owner else []
 
     def defaults(self, table_id: str) -> Options:
         """What an address of this table means where it names nothing: the defaults when it was uploaded."""

@@ -1,10 +1,12 @@
-"""Example tables: data sets that ship with scikit-learn, and pure noise."""
+"""Example tables: data sets that ship with scikit-learn, and made-up ones."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+
+from pcascope.service import made_up
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,6 @@ def _bundled(name: str, group: str, **arguments: int) -> pd.DataFrame:
     names = [f"{group} {level}" if str(level).isdigit() else level for level in data.target_names]
     frame: pd.DataFrame = data.data.assign(**{group: np.array(names)[data.target]})
     return frame
-
-
-def _noise() -> pd.DataFrame:
-    values = np.random.default_rng(1).normal(size=(200, 12)).round(4)
-    return pd.DataFrame(values, columns=[f"noise {number}" for number in range(1, 13)])
 
 
 EXAMPLES = {
@@ -57,5 +54,28 @@ EXAMPLES = {
         "Handwritten digits, 8 by 8 pixels (Alpaydin and Kaynak).",
         lambda: _bundled("digits", "digit", n_class=3),
     ),
-    "noise": Example("Pure noise", "200 × 12", "Random numbers: what “no structure” looks like.", _noise),
+    "made-up-questionnaire": Example(
+        "Questionnaire",
+        "300 × 12",
+        "Made up: answers from 1 to 5, with three traits behind them.",
+        made_up.questionnaire,
+    ),
+    "made-up-spectra": Example(
+        "Spectra",
+        "90 × 140",
+        "Made up: near-infrared spectra of three flours, with scatter.",
+        made_up.spectra,
+    ),
+    "made-up-visits": Example(
+        "Repeated visits",
+        "160 × 10",
+        "Made up: blood markers of 40 patients, each seen four times.",
+        made_up.repeated_visits,
+    ),
+    "noise": Example(
+        "Pure noise",
+        "200 × 12",
+        "Made up: random numbers, to show what “no structure” looks like.",
+        made_up.noise,
+    ),
 }

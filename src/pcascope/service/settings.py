@@ -8,10 +8,19 @@ from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator, model_validator
+from pydantic import (
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from pcascope.analysis.limits import Limits
+from pcascope.analysis.notices import InputError
 
 
 class Settings(BaseSettings):
@@ -90,3 +99,13 @@ class Settings(BaseSettings):
         if self.public_url:
             self.public_url = f"{address.scheme}://{address.netloc.lower()}{self.url_prefix}"
         return self
+
+
+def checked_settings(data_dir: Path | None = None) -> Settings:
+    """Those of the environment. Raises InputError, which names the variable at fault."""
+    try:
+        return Settings(data_dir=data_dir) if data_dir else Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = f"PCASCOPE_{first['loc'][0]}: ".upper() if first["loc"] else ""
+        raise InputError(f"{name}{first['msg'].removeprefix('Value error, ')}.") from None

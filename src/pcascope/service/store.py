@@ -1,6 +1,7 @@
 """What must last: uploads, and the little that links need beside them. See docs/storage.md."""
 
 import errno
+import itertools
 import json
 import re
 import secrets
@@ -43,7 +44,7 @@ MOST_ATTACHMENTS = 200
 class UnknownTable(Exception):  # noqa: N818 - reads as what the page says
     def __init__(self, fate: str | None = None) -> None:
         sentences = {
-            "deleted": "This table was deleted by the person who uploaded it.",
+            "deleted": "This table was deleted by the person who uploaded it, or by the server's host.",
             "expired": "This table has expired, and was removed from the server.",
             None: "This server has no table at this address. Check that the whole link was copied.",
         }
@@ -57,8 +58,13 @@ class Record(BaseModel, frozen=True):
     size: int
     created: AwareDatetime
     owner: str | None  # a digest of the uploader's cookie
+    title: str | None = None  # the owner's name for the table; readers and exports go by the file's
     format: int = 1  # whose defaults its links leave out; the first format did not say
     expires: AwareDatetime | None = None  # follows the server's setting, and is not stored
+
+    @property
+    def shown_name(self) -> str:
+        return self.title or self.name
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,10 @@ class TableFolder:
             return Source(self.path / "data", self.record.name)
         about = self._referred("attachments", reference, "an attached file")
         return Source(about.with_suffix(""), json.loads(about.read_bytes())["name"])
+
+    def keep_record(self, record: Record) -> None:
+        with replacing(self.path / "record.json") as file:
+            file.write(record.model_dump_json(exclude={"expires"}).encode())
 
     def attach(self, reference: str, name: str, upload: Path) -> None:
         path = self.path / "attachments" / reference
@@ -170,9 +180,10 @@ class Store:
         record = self.find(table_id).record
         return record.model_copy(update={"expires": self._expiry(record)})
 
-    def owned_by(self, owner: str) -> list[Record]:
+    def records(self, owner: str | None = None) -> list[Record]:
+        """Of one owner or of all, newest first."""
         records = []
-        for entry in (self.root / "owners" / owner).glob("*"):
+        for entry in (self.root / "owners" / owner if owner else self.root / "tables").glob("*"):
             with suppress(FileNotFoundError, UnknownTable):
                 records.append(self.record(self.folder(entry.name).record.id))
         return sorted(records, key=lambda record: record.created, reverse=True)
@@ -207,17 +218,18 @@ class Store:
         self._check_size(size, self._room())
 
     def publish(self, draft: TableFolder, name: str, owner: str | None) -> str:
-        size = (draft.path / "data").stat().st_size
+        name, size = plain_name(name), (draft.path / "data").stat().st_size
         table_id = secrets.token_hex(16)
         record = Record(
             id=table_id,
-            name=plain_name(name),
+            name=name,
             size=size,
             created=datetime.now(UTC),
             owner=owner,
+            title=self._distinct_title(name, owner) if owner else None,
             format=FORMAT,
         )
-        write_durably(draft.path / "record.json", record.model_dump_json(exclude={"expires"}))
+        draft.keep_record(record)
         folder = self.folder(digest(table_id))
         if owner:
             write_durably(self.root / "owners" / owner / folder.path.name, "")
@@ -271,6 +283,12 @@ class Store:
                 with suppress(FileNotFoundError):
                     if self._has_expired(folder := TableFolder(path)):
                         self.remove(folder, "expired")
+
+    def _distinct_title(self, name: str, owner: str) -> str | None:
+        """A second upload of one name is shown as "name (2)"."""
+        taken = {record.shown_name for record in self.records(owner)}
+        numbered = (f"{name} ({number})" for number in itertools.count(2))
+        return next(title for title in numbered if title not in taken) if name in taken else None
 
     def _remove_dead_drafts(self) -> None:
         for path in (self.root / "incoming").iterdir():

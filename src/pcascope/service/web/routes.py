@@ -1,4 +1,4 @@
-"""Upload, attach, delete, save, and the health check."""
+"""Upload, attach, rename, delete, save, and the health check."""
 
 import re
 import sys
@@ -20,7 +20,9 @@ from pcascope.service.core import Service
 from pcascope.service.files import MEGABYTE
 from pcascope.service.formats import MIRRORS
 from pcascope.service.jobs.watched import UPLOADER
-from pcascope.service.store import UnknownTable
+from pcascope.service.store import TableFolder, UnknownTable
+
+LONGEST_NAME = 200
 
 _READ_AT_ONCE = MEGABYTE
 
@@ -46,12 +48,16 @@ def install(server: Flask, service: Service) -> None:
         name = request.args.get("name", "")
         return jsonify(reference=store.attach(store.find(table_id), name, _body(), request.content_length))
 
+    @server.patch(f"{prefix}t/<table_id>")
+    def rename(table_id: str) -> Response:
+        """An empty title brings the file's name back."""
+        folder, title = owned_folder(service, table_id, "rename it"), text_field("title", LONGEST_NAME)
+        folder.keep_record(folder.record.model_copy(update={"title": " ".join(title.split()) or None}))
+        return jsonify(title=service.record(table_id).shown_name)
+
     @server.delete(f"{prefix}t/<table_id>")
     def delete(table_id: str) -> Response:
-        folder = store.find(table_id)
-        if not service.owns(table_id):
-            abort(403, "Only the browser that uploaded this table can delete it.")
-        store.remove(folder, "deleted")
+        store.remove(owned_folder(service, table_id, "delete it"), "deleted")
         return jsonify(deleted=True)
 
     @server.get(f"{prefix}t/<table_id>/saved")
@@ -93,6 +99,21 @@ def install(server: Flask, service: Service) -> None:
         if request.url_rule and request.url_rule.rule == f"{prefix}<path:path>":
             return request.path.removeprefix(prefix)
         return None
+
+
+def owned_folder(service: Service, table_id: str, deed: str) -> TableFolder:
+    folder = service.store.find(table_id)
+    if not service.owns(table_id):
+        abort(403, f"Only the browser that uploaded this table can {deed}.")
+    return folder
+
+
+def text_field(name: str, longest: int) -> str:
+    """From the request's JSON, without control characters other than line breaks."""
+    text = request.json.get(name, "") if isinstance(request.json, dict) else None
+    if not isinstance(text, str) or len(text) > longest:
+        raise InputError(f"The {name} must be text of at most {longest:,} characters.")
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]", " ", text).strip()
 
 
 def _body() -> IO[bytes]:
