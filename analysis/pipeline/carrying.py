@@ -38,9 +38,8 @@ def _rows(options: Options, old: Table | None, new: Table) -> Carried:
     renumbered = {before + 1: after + 1 for before, after in enumerate(positions) if after >= 0}
     values, lost = {}, []
     for name, noun in _ROW_OPTIONS.items():
-        numbers = getattr(options, name, ())
-        if numbers:
-            values[name] = [renumbered[number] for number in numbers if number in renumbered]
+        numbers = getattr(options, name)
+        values[name] = [renumbered[number] for number in numbers if number in renumbered]
         if gone := [str(number) for number in numbers if number not in renumbered]:
             lost.append(f"the {noun} of {'row' if len(gone) == 1 else 'rows'} {listed(gone)}")
     return Carried(options.changed(**values), tuple(lost))

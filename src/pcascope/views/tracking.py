@@ -8,6 +8,7 @@ from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.counting import count_by, usable, with_number_kept
 from pcascope.analysis.pipeline.stage import Analysis, Pending, Stage
 from pcascope.analysis.table import Source
+from pcascope.components.figures.styling import styled_slots
 from pcascope.components.live import Live, Lookup
 from pcascope.components.slots import Control
 
@@ -23,7 +24,12 @@ PANELS: dict[str, Panel] = {}
 
 def panel(fill: Panel) -> Panel:
     """Register the function that fills the page's panel of the same name."""
-    PANELS[fill.__name__] = fill
+
+    def styled(analysis: "TrackedAnalysis") -> Slots:
+        for slots in fill(analysis):
+            yield styled_slots(slots, analysis.options)
+
+    PANELS[fill.__name__] = styled
     return fill
 
 
