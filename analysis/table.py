@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -52,6 +52,7 @@ class Guesses(BaseModel, frozen=True):
     notices: tuple[Notice, ...] = ()  # what the reading said, apart from the join
     sample_sheet: "Guesses | None" = None
     joined_by: str | None = None  # the table's column that the sample sheet's names match
+    far_codes: dict[str, tuple[str, ...]] = {}  # the numbers that mean "missing", by column
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,9 @@ class Table:
     sample_sheets: tuple[str, ...] = ()  # the sheets of its workbook
     # With these, pandas.read_csv gives the same rows, and the same numeric columns at the same positions.
     pandas_arguments: PandasArguments | None = None
+    encodings: dict[str, str] = field(default_factory=dict)  # how a name reads in each, unless it is Unicode
+    # The rows are no observations: after a first column of names comes this symmetric matrix.
+    matrix: Literal["correlation", "covariance"] | None = None
     # Where each row comes from, counted from 1: its line, its column if observations are in columns,
     # or its first line in a long table. The lines of a DataFrame are its rows.
     origins: Indices | None = None

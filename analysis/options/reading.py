@@ -22,7 +22,7 @@ class ReadOptions(OptionGroup):
     """Lines above the header to skip."""
     header_rows: int | None = Field(None, ge=0, le=100)
     """Number of header rows; 0 for none."""
-    footer_rows: int | None = Field(None, ge=0, le=10_000)
+    footer_rows: int | None = Field(None, ge=0, le=100_000_000)
     """Rows at the end to leave out, such as totals and footnotes."""
     short_rows: Literal["refuse", "fill"] = "refuse"
     """Whether a row with too few cells is an error, or ends in missing cells."""
@@ -30,14 +30,22 @@ class ReadOptions(OptionGroup):
     """A column to read as text although it holds numbers."""
     missing_codes: tuple[str, ...] = ()
     """A further value that means "missing", such as -999."""
+    missing_in: tuple[str, ...] = ()
+    """A value that means "missing" in one column only, as COLUMN=CODE."""
+    far_codes: Literal["missing", "numbers"] | None = None
+    """What codes such as -999 are, where they lie far from their column's other values."""
+    dashes: Literal["missing", "zero"] | None = None
+    """What a dash among numbers means."""
     observations: Literal["rows", "columns"] | None = None
     """Whether each observation (sample) is a row or a column of the file."""
     annotation_rows: int | None = Field(None, ge=0, le=1_000)
     """With observations in columns: rows below the header that describe them."""
     annotation_columns: int | None = Field(None, ge=0, le=1_000)
     """With observations in columns: leading columns that name and describe the variables."""
-    layout: Literal["wide", "long"] | None = None
-    """A long table has one measurement a row, and is pivoted."""
+    layout: Literal["wide", "long", "matrix"] | None = None
+    """A long table has one measurement a row, and is pivoted. A matrix holds correlations or covariances."""
+    sample_size: int | None = Field(None, ge=3, le=1_000_000_000)
+    """The number of observations behind a correlation or covariance matrix."""
     pivot_rows: str | None = None
     """Long table: the column that names the observation."""
     pivot_columns: str | None = None
@@ -46,6 +54,8 @@ class ReadOptions(OptionGroup):
     """Long table: the column that holds the measurement."""
     replicates: Literal["average", "keep"] | None = None
     """Long table: repeated measurements are averaged, or kept as rows of their own."""
+    name_parts: tuple[str, ...] = ()
+    """A title for the next part of names such as WT_day3_rep1, which becomes a column; - skips the part."""
     samples: str | None = None
     """A sample sheet, joined by name as metadata."""
     samples_sheet: str | None = None

@@ -6,15 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from pcascope.analysis.arrays import Indices, Mask
+from pcascope.analysis.arrays import Indices, Mask, Vector
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
 from pcascope.analysis.options.reading import ReadOptions
-from pcascope.analysis.parallel import parallel_map
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.frame import Frame
 from pcascope.analysis.reading.numerals import Kind, Kinds, Notation, is_number, matches, parse_annotated
-
-_USUAL_CODES = (-9999, -999, -99.99, -999.9, -99, 999, 9999, 99999, -99999)
 
 
 @dataclass(frozen=True)
@@ -95,13 +92,16 @@ def read_annotated(frame: Frame, tally: Tally, numeric: Mask, notation: Notation
         rows = np.flatnonzero(frame.kinds[:, column] == Kind.WORD)
         values = parse_annotated(cells.take(rows), notation)
         found = np.isfinite(values)
-        frame.values[rows[found], column] = values[found]
-        _reclassify(frame, tally, rows[found], column, Kind.WORD, Kind.ANNOTATED)
+        reclassify(frame, tally, rows[found], column, Kind.ANNOTATED, values[found])
 
 
-def _reclassify(frame: Frame, tally: Tally, rows: Indices, column: int, old: Kind, new: Kind) -> None:
-    frame.kinds[rows, column] = new
-    tally.counts[[old, new], column] += (-len(rows), len(rows))
+def reclassify(
+    frame: Frame, tally: Tally, rows: Indices, column: int, kind: Kind, values: Vector | float
+) -> None:
+    """Give some cells of a column another kind and value."""
+    tally.counts[:, column] -= np.bincount(frame.kinds[rows, column], minlength=len(Kind))
+    tally.counts[kind, column] += len(rows)
+    frame.kinds[rows, column], frame.values[rows, column] = kind, values
 
 
 def guess_other_marks(frame: Frame, tally: Tally) -> tuple[str, ...]:
@@ -121,8 +121,7 @@ def settle_other_marks(frame: Frame, tally: Tally, names: Collection[str]) -> No
     for column, cells in zip(columns.tolist(), frame.spell(columns), strict=True):
         one_mark = matches(cells, r"^[^.,]*\d[.,]\d{3}[^.,]*$")
         rows = np.flatnonzero(one_mark & (frame.kinds[:, column] == Kind.GROUPED))
-        frame.values[rows, column] /= 1000
-        _reclassify(frame, tally, rows, column, Kind.GROUPED, Kind.OTHER_MARK)
+        reclassify(frame, tally, rows, column, Kind.OTHER_MARK, frame.values[rows, column] / 1000)
 
 
 def refuse_infinities(frame: Frame, tally: Tally, numeric: Mask, options: ReadOptions) -> None:
@@ -174,7 +173,7 @@ def cell_notices(frame: Frame, tally: Tally, numeric: Mask, options: ReadOptions
         doubtful = kind == Kind.GROUPED and tally.counts[Kind.OTHER_MARK, columns].any()
         text = f"{said}: “{spelling}”{became} ({place})."
         notices.append(Notice(text, (remedy,), "warning" if doubtful else "info"))
-    return notices + _strays(frame, tally, numeric, options) + _undeclared_codes(frame, numeric, options)
+    return notices + _strays(frame, tally, numeric, options)
 
 
 def _as_text(name: str, options: ReadOptions) -> Remedy:
@@ -203,26 +202,4 @@ def _strays(frame: Frame, tally: Tally, numeric: Mask, options: ReadOptions) -> 
         Notice(
             f"Treated {counted(total, 'word')} among numbers as missing: {shown}{more}.", remedies, "warning"
         )
-    ]
-
-
-def _undeclared_codes(frame: Frame, numeric: Mask, options: ReadOptions) -> list[Notice]:
-    """A column's extreme value is a customary code for "missing", and lies far from all its other values."""
-    found: dict[float, list[str]] = {}
-    for extremes in parallel_map(lambda extreme: extreme.reduce(frame.values), (np.fmin, np.fmax)):
-        for column in np.flatnonzero(numeric & np.isin(extremes, _USUAL_CODES)):
-            values, code = frame.values[:, column], extremes[column]
-            rest = values[(values != code) & ~np.isnan(values)]
-            if len(rest) > 4 and np.abs(rest - code).min() > (
-                np.ptp(rest) if code > 0 or rest.min() < 0 else 0
-            ):
-                found.setdefault(code, []).append(frame.names[column])
-    return [
-        Notice(
-            f"{code:g} in {listed(names)} looks like a code for “missing”, but was read as a number.",
-            (Remedy(f"Treat {code:g} as missing", {"missing_codes": [*options.missing_codes, f"{code:g}"]}),),
-            "warning",
-        )
-        for code, names in found.items()
-        if code < 0 or len(names) > numeric.sum() / 500  # among thousands of counts, some end at 999
     ]

@@ -16,7 +16,7 @@ from pcascope.analysis.reading.tokens import LONGEST_LINE, SEPARATORS, opened, s
 
 Decimal = Literal["point", "comma"]
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 # Text often holds spaces and commas, and seldom tabs.
 _HEAD_START = {"tab": 0.4, "semicolon": 0.35, "comma": 0.3, "pipe": 0.3, "space": 0.0}
 _NUMERAL = re.compile(r"[-+−]?(\d{1,3}([., ]\d{3})+|\d*)[.,]?\d+([eE][-+]?\d+)?")

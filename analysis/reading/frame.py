@@ -9,7 +9,7 @@ import pyarrow as pa
 from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.reading.grid import Grid
-from pcascope.analysis.reading.header import column_names, distinct_names, naming_row, spread
+from pcascope.analysis.reading.header import distinct_names, naming_row, spread
 from pcascope.analysis.reading.numerals import Kinds, Notation, is_number, is_word, parse
 
 
@@ -29,7 +29,7 @@ class Frame:
 
 
 def as_written(grid: Grid) -> Frame:
-    given = column_names(grid.header, len(grid.columns))
+    given = grid.names
     names = distinct_names(given)
 
     def cite(row: int, column: int) -> tuple[str, str]:
@@ -65,7 +65,7 @@ def transposed(
     data = grid.kinds[annotation_rows:]
     # Columns of text further right, such as a taxonomy, describe the variables too.
     samples = np.flatnonzero(is_word(data).sum(axis=0) <= is_number(data).sum(axis=0))
-    described = np.isin(column_names(grid.header, width), details)
+    described = np.isin(grid.names, details)
     samples = samples[(samples >= annotation_columns) & ~described[samples]]
     if not len(samples):
         raise InputError("With observations in columns, the table has no column of numbers.")

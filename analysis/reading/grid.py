@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from pcascope.analysis.arrays import Indices, Mask, Matrix
 from pcascope.analysis.notices import InputError, Remedy, counted
+from pcascope.analysis.reading.header import column_names
 from pcascope.analysis.reading.numerals import Kinds
 
 
@@ -26,12 +27,18 @@ class Grid:
     columns: Indices  # for each column, likewise, from 0
     kept: dict[int, pa.StringArray]  # the spelling of columns that look like text, by place in the file
     label_column: bool  # the first column is known to name the rows
+    width: int  # before any column was left out
     widest: int  # the most cells in a row
     ragged: dict[int, int] = field(default_factory=dict)  # the width of rows that do not fit, by line
     regular: bool = True  # all rows are equally wide, and no cell is padded at its end
     markers: frozenset[str] = frozenset()  # the spellings of missing cells
     known_text: frozenset[int] = frozenset()  # the places of columns that the source declares as text
     line_noun: str = "line"
+
+    @property
+    def names(self) -> list[str]:
+        """From the header. They may still be blank or repeat."""
+        return column_names(self.header, len(self.columns))
 
     def spell(self, rows: Indices, columns: Indices) -> list[pa.StringArray]:
         """For each column, these rows' cells as written. Rows are in ascending order."""
@@ -79,11 +86,11 @@ def _compact(matrix: np.ndarray, rows: slice | Indices, columns: Indices) -> np.
     return out
 
 
-def refuse_ragged(grid: Grid, rows: int) -> None:
-    lines = [line for line in grid.ragged if line <= grid.lines[rows - 1]]
+def refuse_ragged(grid: Grid) -> None:
+    lines = np.intersect1d(list(grid.ragged), grid.lines).astype(int).tolist()
     if not lines:
         return
-    found, width = grid.ragged[lines[0]], len(grid.columns)
+    found, width = grid.ragged[lines[0]], grid.width
     others = f" ({counted(len(lines) - 1, 'later line')} also)" if len(lines) > 1 else ""
     text = f"Line {lines[0]:,} has {counted(found, 'cell')} where the table has {width:,} columns{others}."
     if found > width:

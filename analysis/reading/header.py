@@ -139,7 +139,9 @@ def _completes_names(top: Top, row: int) -> bool:
 
 def guess_header_rows(top: Top) -> int:
     """`top` starts at the table."""
-    if not top.numeric.any():
+    # A matrix in a paper has its columns numbered as far as its rows go.
+    numbered = top.head.rows[0][1:] == [str(row) for row in range(1, len(top.head.rows))]
+    if not top.numeric.any() or (numbered and top.width > 3):
         return 1
     if not (_has_names(top) or top.head.widths[0] == top.width - 1 or _is_numeric_header(top, 0)):
         return 0
@@ -183,7 +185,8 @@ def _continues_header(top: Top, row: int) -> bool:
         return True
     if top.filled(row) == 1 and cells[0] and row > 1 and not top.numeric[0]:  # pandas names its index here
         return True
-    words = is_word(kinds).sum()
+    measured = [bool(re.match(r"[-+−]?\d*[.,]\d", cell)) for cell in cells]  # 0.45**
+    words = (is_word(top.kinds[row]) & top.numeric & ~np.array(measured)).sum()
     return bool(words > is_number(kinds).sum() and not is_class_row(cells, top.numeric) and (
         2 * words >= len(kinds) or any(map(vocabulary.UNIT.fullmatch, cells))
     ))  # fmt: skip

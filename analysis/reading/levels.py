@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -19,11 +19,13 @@ _MOST_SORTED = 2000  # more levels are names, which no legend lists
 _NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
 
 
-def encode_text(frame: Frame, text: Mask, missing_codes: Collection[str]) -> dict[str, Sequence[str]]:
+def encode_text(
+    frame: Frame, text: Mask, missing_codes: Collection[str], own_codes: Mapping[str, Collection[str]]
+) -> dict[str, Sequence[str]]:
     """Replace the values of the text columns by positions in their levels, which are returned."""
     columns = np.flatnonzero(text)
-    absent = pa.array([*_NO_LABEL, *missing_codes])
-    factorised = parallel_map(lambda cells: _factorise(cells, absent), frame.spell(columns))
+    absent = (pa.array([*_NO_LABEL, *missing_codes, *own_codes.get(frame.names[at], ())]) for at in columns)
+    factorised = parallel_map(lambda pair: _factorise(*pair), zip(frame.spell(columns), absent, strict=True))
     levels = {}
     for column, (codes, found) in zip(columns, factorised, strict=True):
         frame.values[:, column], levels[frame.names[column]] = codes, found
@@ -44,13 +46,13 @@ def _factorise(cells: pa.StringArray, absent: pa.StringArray) -> tuple[Vector, S
         found: Sequence[str] = Labels.of(levels if present.all() else levels.take(kept))
     else:
         spelled = levels.to_pylist()
-        kept = np.array(sorted(kept, key=lambda at: _natural(spelled[at])), np.intp)
+        kept = np.array(sorted(kept, key=lambda at: natural(spelled[at])), np.intp)
         found = tuple(spelled[at] for at in kept)
     positions[kept] = np.arange(len(kept))
     return positions.take(encoded.indices), found
 
 
-def _natural(level: str) -> tuple[list[str | float], str]:
+def natural(level: str) -> tuple[list[str | float], str]:
     """Sorts 2 before 10, and takes no account of case or accents but to break ties."""
     parts = _NUMBER.split(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", level.casefold())))
     return [float(part) if at % 2 else part for at, part in enumerate(parts)], level

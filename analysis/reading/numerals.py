@@ -24,11 +24,14 @@ class Kind(IntEnum):
     BELOW = 4  # "<0.5"
     ABOVE = 5
     ANNOTATED = 6  # "5.2 ± 0.3": a word, until its column is known to hold numbers
-    INFINITE = 7
-    BLANK = 8
-    MISSING = 9  # "NA", or a code that the user declared
-    UNMEASURED = 10  # "Undetermined": missing, but perhaps because it was too low to measure
-    WORD = 11
+    TRANSLATED = 7  # a dash that means zero, or a rating in words
+    INFINITE = 8
+    BLANK = 9
+    MISSING = 10  # "NA", or a code that the user declared for all columns
+    CODED = 11  # a code for "missing" in its own column
+    DASH = 12
+    UNMEASURED = 13  # "Undetermined": missing, but perhaps because it was too low to measure
+    WORD = 14
 
 
 def is_number(kinds: Kinds) -> Mask:
@@ -142,6 +145,7 @@ def _parse_unusual(cells: pa.StringArray, notation: Notation) -> tuple[Vector, K
     infinity = r"(?i)^[-+−]?(inf|infinity|∞|1\.#inf)$"
     if len(marks := np.flatnonzero(matches(cells, f"{_MISSING}|{_UNMEASURED}|{infinity}"))):
         kinds[marks] = np.where(matches(cells.take(marks), _MISSING), Kind.MISSING, Kind.UNMEASURED)
+        kinds[marks[matches(cells.take(marks), "^[-–—]$")]] = Kind.DASH
         values[marks[matches(cells.take(marks), infinity)]] = np.inf
     return values, kinds
 

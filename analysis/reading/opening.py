@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from pcascope.analysis.notices import Notice, Remedy, counted
-from pcascope.analysis.reading import dialect, header, likeness, vocabulary
+from pcascope.analysis.reading import code_pages, dialect, header, likeness, vocabulary
 from pcascope.analysis.reading.containers import Unpacked
 from pcascope.analysis.reading.header import Head, Top
 from pcascope.analysis.reading.numerals import Notation
@@ -21,6 +21,9 @@ def as_text(reading: Reading, file: Unpacked) -> Text:
         reading.settle(encoding=None, separator=None)
         return Text.of(file.path, data, "utf-8", ",")
     encoding = reading.options.encoding or dialect.guess_encoding(data)
+    if not encoding.lower().startswith("utf"):
+        reading.encodings = code_pages.previews(data)
+        reading.notices += [] if reading.options.encoding else code_pages.guess_notices(reading.encodings)
     separator = reading.options.separator or dialect.guess_separator(file.path, encoding)
     reading.settle(encoding=encoding, separator=separator)
     return Text.of(file.path, data, encoding, SEPARATORS[separator])

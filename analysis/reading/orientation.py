@@ -9,7 +9,7 @@ from pcascope.analysis.arrays import Mask, Matrix
 from pcascope.analysis.notices import Notice, Remedy
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.grid import Grid
-from pcascope.analysis.reading.header import column_names, is_class_row
+from pcascope.analysis.reading.header import is_class_row
 from pcascope.analysis.reading.numerals import Kind, is_number, is_word
 
 IN_COLUMNS = Remedy("Observations are in columns", {"observations": "columns"})
@@ -30,7 +30,7 @@ class Outline:
     def of(cls, grid: Grid) -> "Outline":
         lower = grid.kinds[len(grid.lines) // 2 :][:200]
         numeric = is_number(lower).sum(axis=0) >= is_word(lower).sum(axis=0)
-        return cls(grid, column_names(grid.header, len(numeric)), numeric)
+        return cls(grid, grid.names, numeric)
 
     def labels(self, column: int) -> list[str]:
         rows = np.arange(min(len(self.grid.lines), 200))

@@ -13,7 +13,7 @@ from pcascope.analysis.table import PandasArguments
 def pandas_arguments(
     file: Unpacked, text: Text, grid: Grid, tally: Tally, numeric: Mask, options: ReadOptions
 ) -> PandasArguments | None:
-    cleaned = tally.counts[[*range(Kind.DRESSED, Kind.BLANK), Kind.WORD]][:, numeric].any()
+    cleaned = tally.counts[[*range(Kind.DRESSED, Kind.BLANK), Kind.CODED, Kind.WORD]][:, numeric].any()
     gapless = grid.lines[-1] - grid.lines[0] + 1 == len(grid.lines)
     # pandas miscounts the lines to skip where they end in a bare carriage return.
     if text.bare_returns or file.converted or not file.alone or cleaned or not gapless or not grid.regular:

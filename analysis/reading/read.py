@@ -10,7 +10,10 @@ from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.progress import Progress, unwatched
 from pcascope.analysis.reading import orientation, sample_sheets
 from pcascope.analysis.reading.containers import SheetError, Unpacked, sheet_remedies, unpacked
+from pcascope.analysis.reading.grid import refuse_ragged
 from pcascope.analysis.reading.header import Head
+from pcascope.analysis.reading.matrices import matrix_table
+from pcascope.analysis.reading.name_parts import with_name_parts
 from pcascope.analysis.reading.numerals import Notation
 from pcascope.analysis.reading.opening import Preview, as_text, find_top, guess_notation, preview
 from pcascope.analysis.reading.plain import pandas_arguments
@@ -23,6 +26,10 @@ from pcascope.analysis.table import Guesses, Source, Table
 
 _MOST_SHEETS = 12  # that are searched for a sample sheet
 _DEFAULT_LIMITS = Limits()
+_INHERITED = {
+    *("decimal", "missing_codes", "missing_in", "dashes", "short_rows"),
+    *("replicates", "observations", "annotation_columns"),
+}
 
 
 def read_table(
@@ -38,7 +45,7 @@ def read_table(
     settled = guesses.reading if guesses else _own_part(options)
     table = _read(Reading(settled, limits, guesses, progress=progress), source)
     if samples is None:
-        return table
+        return with_name_parts(table, settled.name_parts)
     sheet = _read_sheet(samples, table, limits, guesses)
     undecided = guesses is None and options.observations is None and isinstance(source.content, Path)
     if undecided and sample_sheets.names_columns(table, sheet):
@@ -46,7 +53,7 @@ def read_table(
         again = Reading(settled, limits, progress=progress, notices=[Notice(reason, (orientation.IN_ROWS,))])
         again.settle(observations="columns")
         table = _read(again, source)
-    return sample_sheets.with_sheet(table, sheet)
+    return with_name_parts(sample_sheets.with_sheet(table, sheet), settled.name_parts)
 
 
 def read_like(
@@ -59,8 +66,7 @@ def read_like(
     progress: Progress = unwatched,
 ) -> Table:
     """Read a second table, in a format of its own, with the notation, shape and column types of the first."""
-    shared = {"decimal", "missing_codes", "short_rows", "replicates", "observations", "annotation_columns"}
-    inherited = ReadOptions(**training.guesses.reading.model_dump(include=shared))
+    inherited = ReadOptions(**training.guesses.reading.model_dump(include=_INHERITED))
     try:
         settled = guesses.reading if guesses else inherited
         return _read(Reading(settled, limits, guesses, training, progress), source)
@@ -116,10 +122,13 @@ def _from_records(reading: Reading, records: Records) -> Table:
         header_rows=len(records.header),
         footer_rows=reading.options.footer_rows or 0,
         observations=reading.options.observations or "rows",
-        layout=reading.options.layout or ("long" if pivots else "wide"),
     )
     notation = Notation(reading.options.decimal == "comma", reading.options.missing_codes)
-    return shaped(reading, trimmed(reading, records.grid(notation)), notation)[0]
+    grid = trimmed(reading, records.grid(notation))
+    if matrix := matrix_table(reading, grid, notation):
+        return matrix
+    reading.settle(layout=reading.options.layout or ("long" if pivots else "wide"))
+    return shaped(reading, grid, notation)[0]
 
 
 def _from_text(reading: Reading, file: Unpacked) -> Table:
@@ -130,10 +139,13 @@ def _from_text(reading: Reading, file: Unpacked) -> Table:
     grid, notices = scan(text, top, reading.options, notation, reading.limits, reading.progress)
     reading.notices += notices
     grid = trimmed(reading, grid)
-    table, tally, is_text = shaped(reading, grid, notation)
-    plain = reading.options.observations == "rows" and not table.long_columns
-    arguments = pandas_arguments(file, text, grid, tally, ~is_text, reading.options) if plain else None
-    return replace(table, sheets=file.sheets, preview=preview(text), pandas_arguments=arguments)
+    if not (table := matrix_table(reading, grid, notation)):
+        refuse_ragged(grid)
+        table, tally, is_text = shaped(reading, grid, notation)
+        if reading.options.observations == "rows" and not table.long_columns:
+            arguments = pandas_arguments(file, text, grid, tally, ~is_text, reading.options)
+            table = replace(table, pandas_arguments=arguments)
+    return replace(table, sheets=file.sheets, preview=preview(text), encodings=reading.encodings)
 
 
 def _read_sheet(source: Source, table: Table, limits: Limits, stored: Guesses | None) -> Table:

@@ -75,6 +75,7 @@ class Records:
             columns=np.arange(width),
             kept=kept,
             label_column=self.index_columns > 0,
+            width=width,
             widest=width,
             known_text=frozenset(labels),
             line_noun="row",

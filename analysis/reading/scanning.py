@@ -48,6 +48,7 @@ def scan(
         columns=np.arange(width),
         kept=dict.fromkeys([0, *labels, *np.flatnonzero(words).tolist()]),
         label_column=short_header,
+        width=width,
         widest=width,
     )
     fewest = 0 if options.short_rows == "fill" else least

@@ -7,28 +7,29 @@ import numpy as np
 from pcascope.analysis.arrays import Mask
 from pcascope.analysis.notices import Notice, Remedy, listed
 from pcascope.analysis.options.reading import ReadOptions
-from pcascope.analysis.reading import columns, header, likeness, long, orientation, roles
+from pcascope.analysis.reading import codes, columns, header, likeness, long, orientation, roles
+from pcascope.analysis.reading.cell_types import typed_columns
 from pcascope.analysis.reading.frame import Frame, as_written, transposed
 from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.levels import encode_text
+from pcascope.analysis.reading.name_parts import offer_name_parts
 from pcascope.analysis.reading.numerals import Notation
 from pcascope.analysis.reading.state import Reading
 from pcascope.analysis.table import Guesses, Table
 
 
 def shaped(reading: Reading, grid: Grid, notation: Notation) -> tuple[Table, columns.Tally, Mask]:
+    """The table, the kinds of its cells before any pivot, and which of those columns are text."""
     frame = _frame(reading, grid, notation)
     tally = columns.Tally.of(frame)
-    earlier = reading.training.guesses if reading.training else reading.stored
-    other_marks = earlier.other_mark_columns if earlier else columns.guess_other_marks(frame, tally)
-    columns.settle_other_marks(frame, tally, other_marks)
-    is_text = _text_columns(reading, frame, tally, notation)
-    columns.read_annotated(frame, tally, ~is_text, notation)
+    own_codes = codes.declared_codes(reading.options.missing_in, None)
+    codes.mark_missing(frame, tally, own_codes, notation)
+    is_text = typed_columns(reading, frame, tally, notation)
     table = Table(
         frame.names,
         frame.values,
-        encode_text(frame, is_text, reading.options.missing_codes),
-        Guesses(reading=reading.options, roles={}, reasons={}, group=None, other_mark_columns=other_marks),
+        encode_text(frame, is_text, reading.options.missing_codes, own_codes),
+        Guesses(reading=reading.options, roles={}, reasons={}, group=None),
         header=tuple(tuple(row[: header.CORNER]) for row in grid.header),
         origins=frame.origins,
     )
@@ -42,6 +43,11 @@ def shaped(reading: Reading, grid: Grid, notation: Notation) -> tuple[Table, col
             table, pivot, reading.options.replicates == "keep", reading.limits
         )
         reading.notices += notices
+        for name in own_codes.keys() & set(table.names) - {*frame.names}:
+            column = table.column(name)
+            column[np.isin(column, replace(notation, missing_codes=own_codes[name]).missing_numbers)] = np.nan
+    if not reading.training:
+        codes.declared_codes(reading.options.missing_in, [*frame.names, *table.names])
     label = table.names[0] if pivot or frame.label_column else None
     guesses = reading.stored or _guesses(reading, table, described, label, text_columns)
     return replace(table, guesses=guesses, notices=guesses.notices), tally, is_text
@@ -79,22 +85,6 @@ def _frame(reading: Reading, grid: Grid, notation: Notation) -> Frame:
     return frame
 
 
-def _text_columns(reading: Reading, frame: Frame, tally: columns.Tally, notation: Notation) -> Mask:
-    if reading.stored:
-        chosen = set(reading.stored.text_columns)
-        return np.array([name in chosen for name in frame.names])
-    is_text, notices = columns.guess_text(frame, tally, notation)
-    is_text[list(frame.known_text)] = True
-    in_columns = reading.options.observations == "columns"
-    is_text |= roles.guess_identifiers(frame, is_text, in_columns, bool(reading.options.header_rows))
-    if reading.training:
-        return likeness.typed_like(frame.names, is_text, reading.training)
-    reading.notices += notices
-    chosen = set(reading.options.text_columns)
-    is_text[[name in chosen for name in frame.names]] = True
-    return is_text
-
-
 def _pivot(reading: Reading, table: Table) -> tuple[long.Pivot | None, list[Notice]]:
     options = reading.options
     if reading.training:
@@ -118,12 +108,17 @@ def _guesses(
     found = roles.guess_roles(table, described, label, reshaped)
     if reading.training:
         found = likeness.roles_like(table, found, reading.training)
-    return Guesses(
+    guesses = Guesses(
         reading=reading.options,
         roles=found.roles,
         reasons=found.reasons,
         group=roles.best_group(table, found.roles, found.reasons),
         text_columns=text,
-        other_mark_columns=table.guesses.other_mark_columns,
         notices=(*reading.notices, *found.notices),
     ).model_copy(update=reading.findings)
+    offers = (
+        []
+        if reading.options.name_parts or reading.training
+        else offer_name_parts(replace(table, guesses=guesses))
+    )
+    return guesses.model_copy(update={"notices": (*guesses.notices, *offers)})

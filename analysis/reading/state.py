@@ -19,7 +19,13 @@ class Reading:
     training: Table | None = None  # the table that this one is to be read like
     progress: Progress = unwatched
     notices: list[Notice] = field(default_factory=list)
+    encodings: dict[str, str] = field(default_factory=dict)  # for Table
     findings: dict[str, object] = field(default_factory=dict)  # the fields of Guesses that are no options
+
+    @property
+    def earlier(self) -> Guesses | None:
+        """The guesses about cells that this reading must follow: the training table's, or its stored own."""
+        return self.training.guesses if self.training else self.stored
 
     def settle(self, **values: object) -> None:
         self.options = self.options.model_copy(update=values)

@@ -21,6 +21,7 @@ import pyarrow.compute as pc
 from pcascope.analysis.arrays import Indices, Mask
 from pcascope.analysis.labels import string_buffers
 from pcascope.analysis.notices import InputError, Remedy
+from pcascope.analysis.reading import code_pages
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -130,6 +131,7 @@ def opened(path: Path, encoding: str) -> Iterator[TextIO]:
     except UnicodeError as error:
         raise InputError(
             f"The file is not {encoding} text throughout. Choose its encoding, or save it as UTF-8.",
+            *code_pages.remedies(code_pages.previews(path.read_bytes())),
             Remedy("Read as Western European", {"encoding": "latin-1"}),
         ) from error
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
-from pcascope.analysis.reading import header, vocabulary
+from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.footer import guess_footer, guess_summaries
-from pcascope.analysis.reading.grid import Grid, refuse_ragged
+from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.numerals import Kind
 from pcascope.analysis.reading.state import Reading
 
@@ -27,8 +27,7 @@ def trimmed(reading: Reading, grid: Grid) -> Grid:
     rows = len(grid.lines) - (reading.options.footer_rows or 0)
     if rows < 1:
         raise InputError("No row is left above the footer.", Remedy("Keep all rows", {"footer_rows": 0}))
-    refuse_ragged(grid, rows)
-    keep = np.array([bool(name) for name in header.column_names(grid.header, len(grid.columns))])
+    keep = np.array([bool(name) for name in grid.names])
     keep[~keep] = (grid.kinds[:rows, ~keep] != Kind.BLANK).any(axis=0)
     if not grid.header:  # columns go by their place, so only those at the edges can go
         keep = np.logical_or.accumulate(keep[::-1])[::-1]

@@ -1,0 +1,53 @@
+"""The step that decides which columns are text, and gives the cells of the others their final values."""
+
+import numpy as np
+
+from pcascope.analysis.arrays import Mask
+from pcascope.analysis.reading import codes, columns, likeness, roles
+from pcascope.analysis.reading.columns import Tally
+from pcascope.analysis.reading.frame import Frame
+from pcascope.analysis.reading.numerals import Notation
+from pcascope.analysis.reading.state import Reading
+
+
+def typed_columns(reading: Reading, frame: Frame, tally: Tally, notation: Notation) -> Mask:
+    """Returns which columns are text."""
+    earlier = reading.earlier
+    other_marks = earlier.other_mark_columns if earlier else columns.guess_other_marks(frame, tally)
+    reading.findings["other_mark_columns"] = other_marks
+    columns.settle_other_marks(frame, tally, other_marks)
+    is_text = _text_columns(reading, frame, tally, notation)
+    columns.read_annotated(frame, tally, ~is_text, notation)
+    _read_codes(reading, frame, tally, ~is_text, notation)
+    return is_text
+
+
+def _text_columns(reading: Reading, frame: Frame, tally: Tally, notation: Notation) -> Mask:
+    if reading.stored:
+        chosen = set(reading.stored.text_columns)
+        return np.array([name in chosen for name in frame.names])
+    is_text, notices = columns.guess_text(frame, tally, notation)
+    is_text[list(frame.known_text)] = True
+    in_columns = reading.options.observations == "columns"
+    is_text |= roles.guess_identifiers(frame, is_text, in_columns, bool(reading.options.header_rows))
+    if reading.training:
+        return likeness.typed_like(frame.names, is_text, reading.training)
+    reading.notices += notices
+    chosen = set(reading.options.text_columns)
+    is_text[[name in chosen for name in frame.names]] = True
+    return is_text
+
+
+def _read_codes(reading: Reading, frame: Frame, tally: Tally, numeric: Mask, notation: Notation) -> None:
+    far_codes = reading.earlier.far_codes if reading.earlier else {}
+    if not reading.earlier and reading.options.far_codes != "numbers":
+        far_codes, notices = codes.guess_far_codes(frame, numeric, reading.options)
+        reading.notices += notices
+    reading.findings["far_codes"] = far_codes
+    codes.mark_missing(frame, tally, far_codes, notation)
+    if not reading.earlier and reading.options.dashes is None:
+        zero, notices = codes.guess_dashes(frame, tally, numeric)
+        reading.settle(dashes="zero" if zero else "missing")
+        reading.notices += notices
+    if reading.options.dashes == "zero":
+        codes.dashes_to_zero(frame, tally, numeric)
