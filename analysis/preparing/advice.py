@@ -1,118 +1,80 @@
 """What could mislead in a prepared table, each with its remedy. Nothing is changed without a click."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
-from pcascope.analysis.arrays import Indices, Mask, Matrix
-from pcascope.analysis.blocks import blocks
+from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.notices import Notice, Remedy, listed
 from pcascope.analysis.options.recipe import Recipe, Role
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.preparing.blocks import (
     extremes,
     gather_named,
-    is_whole,
-    observed_means,
     sample_rows,
-    sorted_quantile,
 )
 from pcascope.analysis.preparing.redundancy import Redundancy
 from pcascope.analysis.preparing.roles import quoted, with_role
+from pcascope.analysis.preparing.skew import count_skewed
 from pcascope.analysis.table import Table
 
 SAMPLED_CELLS = 300_000
+SAMPLED_ROWS = (30, 5_000)  # at least and at most
+DOMINANT_SHARE = 0.75  # of the variance: the few columns that reach it are named
+MOST_DOMINANT = 3
+VERY_UNEQUAL = 10  # times the median variance of the rest
 
-_LOG = Remedy("Take logs", {"transform": "log"})
-_LOG_RATIO = Remedy("Use the centred log-ratio", {"transform": "clr"})
-_SHARES = "a large share in one variable lowers all others, which the tests can take for a component"
 
-
-def distribution_advice(table: Table, recipe: Recipe, numeric: list[str], rows: Indices) -> Iterator[Notice]:
-    """Raw counts, strong skew and shares of a total, judged on a sample of the cells as they were read."""
-    if recipe.transform == "logcpm":
-        yield Notice(f"Counts per million are shares of each row's total: {_SHARES}.", (_LOG_RATIO,))
-    if recipe.transform == "clr" or not numeric:
-        return
-    rows = rows[sample_rows(len(rows), min(5_000, max(30, SAMPLED_CELLS // len(numeric))))]
-    values = gather_named(table, rows, numeric)
+def sample_as_read(table: Table, names: Sequence[str], rows: Indices) -> tuple[Matrix, list[str]]:
+    """Some of these rows, and the names of the columns that vary in them."""
+    most = int(np.clip(SAMPLED_CELLS // max(1, len(names)), *SAMPLED_ROWS))
+    values = gather_named(table, rows[sample_rows(len(rows), most)], names)
     lowest, highest = extremes(values)
-    values = values if (highest > lowest).all() else values[:, highest > lowest]
-    positive = not (lowest < 0).any()
-    if positive and recipe.transform != "logcpm" and _are_shares(values):
-        yield Notice(f"Every row adds up to the same total: {_SHARES}.", (_LOG_RATIO,), "warning")
-    elif recipe.transform != "none" or not values.size:
-        return
-    elif positive and _are_counts(values):
+    varying = highest > lowest
+    return values if varying.all() else values[:, varying], list(compress(names, varying))
+
+
+def distribution_advice(values: Matrix, recipe: Recipe, prepared: Prepared) -> Iterator[Notice]:
+    """Shares of a total and strong skew, from a sample of the cells as they were read."""
+    closures = prepared.origin.closures if prepared.origin else ()
+    if recipe.transform == "logcpm" and not closures:
         yield Notice(
-            "These look like raw counts, whose components follow row totals and the largest counts.",
-            (Remedy("Take logs of counts per million", {"transform": "logcpm"}), _LOG, _LOG_RATIO),
-            "warning",
+            "Counts per million are shares of each row's total: a large share in one variable lowers all "
+            "others, which the tests can take for a component.",
+            (Remedy("Use the centred log-ratio", {"transform": "clr"}),),
         )
-    elif (skewed := _count_skewed(values)) >= max(2, values.shape[1] / 2):
+    if prepared.kind or recipe.transform != "none" or recipe.correlation != "pearson" or not values.size:
+        return
+    if (skewed := count_skewed(values)) >= max(2, values.shape[1] / 2):
+        logs = Remedy("Take logs", {"transform": "log"})
         scores = Remedy("Use normal scores", {"transform": "normal"})
         yield Notice(
-            f"{skewed:,} of {len(numeric):,} variables are strongly skewed: a few rows steer the PCA.",
-            (_LOG, scores) if positive else (scores,),
+            f"{skewed:,} of {values.shape[1]:,} variables are strongly skewed: a few rows steer the PCA.",
+            (scores,) if (values < 0).any() else (logs, scores),
             "warning",
         )
 
 
-def _are_shares(values: Matrix) -> bool:
-    complete = values[~np.isnan(values).any(axis=1)]
-    if min(complete.shape) < 3 or not complete.any():
-        return False
-    complete /= complete.max()
-    return bool(complete.sum(axis=1).var() < 2e-3 * complete.var(axis=0).sum() and len(complete) > 4)
+def shares_advice(prepared: Prepared, inputs: Sequence[str]) -> Iterator[Notice]:
+    """Of shares among other variables. A table that holds nothing else gets the offer for its kind."""
+    for closure in prepared.origin.closures if prepared.origin and not prepared.kind else ():
+        parts = quoted(inputs[closure.parts])
+        yield Notice(f"{parts} add up to {closure.total:.4g} in every row, which the tests allow for.")
 
 
-def _are_counts(values: Matrix) -> bool:
-    """Many columns of whole numbers, some large, with levels that span magnitudes or with long tails."""
-    if values.shape[1] < 20 or not is_whole(values):
-        return False
-    low, high = np.quantile(observed_means(values), [0.1, 0.9])
-    highest = extremes(values)[1]
-    # Pixels and ratings are whole numbers too, but many of them reach one ceiling.
-    if highest.max() < 100 or np.mean(highest == highest.max()) > 0.1:
-        return False
-    return bool(high > 20 * low) or _count_skewed(values) >= values.shape[1] / 2
-
-
-def _count_skewed(values: Matrix) -> int:
-    """Columns that are lopsided by their third moment and by their quantiles, which no one row moves."""
-    if len(values) < 15:
-        return 0
-    highest = extremes(values)[1]
-    if np.mean(highest == highest.max()) >= 0.25 and len(highest) >= 5:  # they reach one ceiling
-        return 0
-    return sum(int(_lopsided(values[:, some]).sum()) for some in blocks(values.shape[1], len(values)))
-
-
-def _lopsided(values: Matrix) -> Mask:
-    ordered, counts = np.sort(values, axis=0), np.count_nonzero(~np.isnan(values), axis=0)
-    lowest, low, median, high, highest = (
-        sorted_quantile(ordered, counts, share) for share in (0, 0.05, 0.5, 0.95, 1)
-    )
-    graded = np.count_nonzero(ordered[1:] > ordered[:-1], axis=0) >= 7
-    ordered -= lowest
-    ordered /= highest - lowest
-    ordered -= observed_means(ordered)
-    squares = np.square(ordered)
-    skewness = observed_means(squares * ordered) / observed_means(squares) ** 1.5
-    return np.asarray(graded & (high - median > 3.5 * (median - low)) & (skewness > 1.5))
-
-
-def variance_advice(prepared: Prepared) -> Iterator[Notice]:
-    if prepared.scale == "unit":
+def variance_advice(prepared: Prepared, recipe: Recipe) -> Iterator[Notice]:
+    # The usual way for counts, spectra and shares is unscaled.
+    if prepared.scale == "unit" or (prepared.kind and recipe.transform != "none"):
         return
     variances = np.bincount(prepared.source_of, np.einsum("ij,ij->j", prepared.matrix, prepared.matrix))
     order = np.argsort(-variances)
     shares = np.cumsum(variances[order]) / variances.sum()
-    few = min(int(np.searchsorted(shares, 0.75)) + 1, 3)
+    few = min(int(np.searchsorted(shares, DOMINANT_SHARE)) + 1, MOST_DOMINANT)
     if (
         few < len(order)
         and shares[few - 1] > 0.5
-        and variances[order[few - 1]] > 10 * np.median(variances[order[few:]])
+        and variances[order[few - 1]] > VERY_UNEQUAL * np.median(variances[order[few:]])
     ):
         names = quoted(prepared.sources[at] for at in order[:few])
         yield Notice(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.table import Table
 
@@ -57,3 +57,27 @@ def is_whole(values: Matrix) -> bool:
     """Whether every present cell is a whole number."""
     parts = (values[:, block] for block in blocks(values.shape[1], len(values)))
     return not any((part > np.floor(part)).any() for part in parts)
+
+
+def standardise(values: Matrix, missing: Mask) -> tuple[Vector, Vector, Vector]:
+    """Fill with means and standardise, in place. Returns origins, units, and the means left by rounding."""
+    n, p = values.shape
+    origins, units, means = np.empty(p), np.empty(p), np.empty(p)
+    for block in blocks(p, n):
+        part, gaps = values[:, block], missing[:, block]
+        counts = n - gaps.sum(axis=0) if gaps.any() else np.full(part.shape[1], n)
+        lowest, highest = extremes(part)
+        span = highest - lowest
+        shrunk = (part - lowest) / span
+        np.copyto(shrunk, 0, where=gaps)
+        middle = shrunk.sum(axis=0) / counts
+        shrunk -= middle
+        np.copyto(shrunk, 0, where=gaps)
+        origins[block] = lowest + middle * span
+        units[block] = np.sqrt(np.einsum("ij,ij->j", shrunk, shrunk) / (n - 1)) * span
+        part -= origins[block]
+        part /= units[block]
+        np.copyto(part, 0, where=gaps)
+        means[block] = part.sum(axis=0) / counts
+        np.copyto(part, means[block], where=gaps)
+    return origins, units, means

@@ -23,6 +23,9 @@ def unused_columns(
         *recipe.encode,
         *recipe.metadata,
         *recipe.exclude,
+        *recipe.remove,
+        recipe.subject,
+        recipe.time,
         recipe.label,
         recipe.target,
     }

@@ -1,9 +1,10 @@
 """Regularised iterative PCA: a missing cell is estimated from the rest of its row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pcascope.analysis.algebra import correlations, inverse_root, spectrum, squared_norms
 from pcascope.analysis.arrays import Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.preparing.blocks import gather, sample_rows
@@ -11,6 +12,14 @@ from pcascope.analysis.progress import Progress
 
 RANKS = (1, 2, 3, 4, 6, 9, 13, 20)
 TRAINING_CELLS = 1_000_000
+QUICK_CELLS = 100_000  # for the default filling, which nobody asked to wait for
+QUICK_COLUMNS = 500
+FEWEST_ROWS = 500
+HIDDEN_SHARE = 0.1  # of the cells, on which the ranks are compared
+MOST_STEPS = 50
+SETTLED = 1e-4  # the mean squared change of the filled cells in a step, in variances
+CALIBRATED_AXES = 2
+FEWEST_PAIRS = 4  # of observed cells, for a correlation
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,7 @@ class Imputer:
     centres: Vector
     axes: Matrix  # variables × rank, orthonormal
     shrinkage: Vector  # the share of each axis's variance that is not noise
+    damping: float = 1.0  # the share of the way from the mean to the estimate that a cell goes
 
     def fill(self, values: Matrix, missing: Mask) -> None:
         """Set missing cells in place to the fixed point of "project, shrink, refill", solved for each row."""
@@ -32,32 +42,75 @@ class Imputer:
             systems = np.eye(rank) - self.shrinkage[:, None] * (gaps @ products).reshape(-1, rank, rank)
             known = self.shrinkage * (np.where(gaps, 0, part - self.centres) @ self.axes)
             scores = np.linalg.solve(systems, known[:, :, None])[:, :, 0]
-            values[rows] = np.where(gaps, self.centres + scores @ self.axes.T, part)
+            values[rows] = np.where(gaps, self.centres + self.damping * scores @ self.axes.T, part)
 
 
 def fit_imputer(values: Matrix, missing: Mask, progress: Progress) -> Imputer:
     """Fit mean-filled, standardised columns, at the rank that best recovers cells hidden from it."""
     n, p = values.shape
-    rows = sample_rows(n, max(500, TRAINING_CELLS // p))
+    rows = sample_rows(n, max(FEWEST_ROWS, TRAINING_CELLS // p))
     sample, gaps = gather(values, rows, np.arange(p)), missing[rows]
-    hidden = (np.random.default_rng(0).random(sample.shape) < 0.1) & ~gaps
-    trial = np.where(hidden, 0, sample)
+    return _iterate(sample, gaps, _best_rank(sample, gaps, progress), progress, 1.0)
+
+
+def fit_damped_imputer(values: Matrix, missing: Mask, progress: Progress) -> Imputer:
+    """The same from fewer cells, with estimates that neither weaken the components nor strengthen them."""
+    n, p = values.shape
+    rows = sample_rows(n, max(FEWEST_ROWS, QUICK_CELLS // p))
+    sample, gaps = gather(values, rows, np.arange(p)), missing[rows]
+    some = sample_rows(p, min(QUICK_COLUMNS, QUICK_CELLS // len(rows)))
+    rank = _best_rank(sample[:, some], gaps[:, some], progress)
+    imputer = _iterate(sample, gaps, rank, progress, 1.0)
+    return replace(imputer, damping=_damping((sample - imputer.centres)[:, some], gaps[:, some]))
+
+
+def _damping(centred: Matrix, missing: Mask) -> float:
+    """How far to go from the means to the estimates, for the leading components to hold their true variance.
+
+    Estimates lack the noise of real cells, so they overstate every correlation, as means understate it.
+    Each pair of columns tells its true correlation in the rows that have both.
+    """
+    from scipy.optimize import brentq
+
+    estimated = np.where(missing, centred, 0)
+    observed, seen = centred - estimated, (~missing).astype(float)
+    squares = np.square(observed).T @ seen
+    pairwise = observed.T @ observed * inverse_root(squares * squares.T)
+    of_estimates = correlations(centred)
+    axes = spectrum(of_estimates.copy(), CALIBRATED_AXES)[1]
+    truth = np.where(seen.T @ seen >= FEWEST_PAIRS, pairwise, of_estimates)
+    true_variance = np.trace(axes.T @ truth @ axes)
+
+    def excess(damping: float) -> float:
+        filled = observed + damping * estimated
+        weights = axes * inverse_root(squared_norms(filled))[:, None]
+        return float(np.square(filled @ weights).sum() - true_variance)
+
+    if excess(0) >= 0:
+        return 0.0
+    return 1.0 if excess(1) <= 0 else float(brentq(excess, 0, 1, xtol=1e-9))
+
+
+def _best_rank(values: Matrix, missing: Mask, progress: Progress) -> int:
+    n, p = values.shape
+    hidden = (np.random.default_rng(0).random(values.shape) < HIDDEN_SHARE) & ~missing
+    trial = np.where(hidden, 0, values)
     best, least = 1, np.inf
-    for step, rank in enumerate(rank for rank in RANKS if rank < min(len(rows) - 2, p)):
-        _iterate(trial, gaps | hidden, rank, progress, step / len(RANKS))
-        error = np.square(trial[hidden] - sample[hidden]).sum()
+    for step, rank in enumerate(rank for rank in RANKS if rank < min(n - 2, p)):
+        _iterate(trial, missing | hidden, rank, progress, step / len(RANKS))
+        error = np.square(trial[hidden] - values[hidden]).sum()
         if error < least:
             best, least = rank, error
         elif rank > 2 * best:
             break
-    return _iterate(sample, gaps, best, progress, 1.0)
+    return best
 
 
 def _iterate(values: Matrix, missing: Mask, rank: int, progress: Progress, fraction: float) -> Imputer:
     n, p = values.shape
     # The axes move little from step to step, so one subspace iteration a step keeps up with them.
     basis = np.random.default_rng(0).normal(size=(p, min(rank + 5, n - 1, p)))
-    for step in range(50):
+    for step in range(MOST_STEPS):
         progress(fraction)
         centres = values.mean(axis=0)
         centred = values - centres
@@ -72,6 +125,6 @@ def _iterate(values: Matrix, missing: Mask, rank: int, progress: Progress, fract
         imputer = Imputer(centres, axes, np.clip(1 - noise / squares, 0, 1 - 1e-6))
         before = values[missing]
         imputer.fill(values, missing)
-        if np.square(values[missing] - before).sum() <= 1e-4 * len(before):
+        if np.square(values[missing] - before).sum() <= SETTLED * len(before):
             break
     return imputer

@@ -9,10 +9,13 @@ from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.notices import InputError, Notice, counted
 from pcascope.analysis.preparing.blocks import gather
 from pcascope.analysis.preparing.categories import Encoding, categories, folded, level_counts, recoded
+from pcascope.analysis.preparing.changes import Changes
 from pcascope.analysis.preparing.filling import Imputer
 from pcascope.analysis.preparing.filters import as_number
+from pcascope.analysis.preparing.removing import Adjustment
 from pcascope.analysis.preparing.roles import quoted
-from pcascope.analysis.preparing.transforms import ROW_WISE, Transform
+from pcascope.analysis.preparing.spectral import SpectralSteps
+from pcascope.analysis.preparing.transforms import ROW_WISE, Transform, rank_among
 from pcascope.analysis.table import Table
 
 
@@ -43,6 +46,11 @@ class Model:
     centres: Vector  # in units from the origin
     encodings: tuple[Encoding, ...]
     divisors: Vector  # of all variables, dummies included
+    # These follow the transform, in this order.
+    changes: Changes | None = None
+    steps: SpectralSteps | None = None
+    ranked_among: Matrix | None = None  # for Spearman's correlations: the sorted training values
+    adjustment: Adjustment | None = None
 
     @property
     def numeric(self) -> list[str]:
@@ -50,15 +58,23 @@ class Model:
 
     def apply(self, table: Table, rows: Indices | None = None) -> Applied:
         """Prepare a table's rows, each on its own. Columns are matched by name."""
-        rows = np.arange(len(table.cells)) if rows is None else rows
-        needed = self.inputs if self.transform.kind in ROW_WISE else self.numeric
+        needed = self.inputs if self.transform.kind in ROW_WISE or self.steps else self.numeric
         found, notices = _match(table, [*needed, *(encoding.column for encoding in self.encodings)])
-        values = _numbers(table, rows, [found.get(name) for name in self.inputs], notices)
-        if raised := self.transform.apply(values):
-            text = (
-                f"{counted(raised, 'value')} too low for the transform counted as the lowest that it allows."
-            )
-            notices.append(Notice(text, level="warning"))
+        previous = self.changes.previous_rows(table, filtered=rows is not None) if self.changes else None
+        rows = np.arange(len(table.cells)) if rows is None else rows
+        names = [found.get(name) for name in self.inputs]
+        values = self._transformed(table, rows, names, notices)
+        if previous is not None:
+            values -= self._transformed(table, previous[rows], names, [])
+            values[previous[rows] < 0] = np.nan
+            notices.append(Notice("The first row of a new series has no change, so it lies at the centre."))
+        absent = np.isnan(values)[:, self.chosen]
+        if self.steps:
+            values = np.asfortranarray(self.steps.apply(values))
+        if self.ranked_among is not None:
+            rank_among(values, self.ranked_among)
+        if self.adjustment:
+            values -= self.adjustment.effects(table, rows, notices)
         if len(self.chosen) < len(self.inputs):
             values = gather(values, np.arange(len(rows)), self.chosen)
         missing = np.isnan(values)
@@ -72,13 +88,24 @@ class Model:
         values *= self.units / self.divisors[: len(self.units)]
 
         codes = [_levels(table, rows, found.get(each.column), each, notices) for each in self.encodings]
-        gaps = np.count_nonzero(missing) + sum(np.count_nonzero(each < 0) for each in codes)
+        gaps = np.count_nonzero(absent) + sum(np.count_nonzero(each < 0) for each in codes)
         if gaps:
             notices.append(
                 Notice(f"Filled {counted(int(gaps), 'cell')} of the new rows from the training table.")
             )
         matrix = with_dummies(values, self.encodings, codes, self.divisors)
-        return Applied(matrix, with_dummy_gaps(missing, self.encodings, codes), tuple(notices))
+        return Applied(matrix, with_dummy_gaps(absent, self.encodings, codes), tuple(notices))
+
+    def _transformed(
+        self, table: Table, rows: Indices, names: list[str | None], notices: list[Notice]
+    ) -> Matrix:
+        values = _numbers(table, rows, names, notices)
+        if raised := self.transform.apply(values):
+            text = (
+                f"{counted(raised, 'value')} too low for the transform counted as the lowest that it allows."
+            )
+            notices.append(Notice(text, level="warning"))
+        return values
 
 
 def with_dummies(

@@ -1,26 +1,14 @@
 """The numeric variables before a step along the rows tied them together, and how to take it again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pcascope.analysis.arrays import Floats, Indices, Mask, Matrix, Vector
 from pcascope.analysis.preparing.blocks import observed_means
+from pcascope.analysis.preparing.shares import Closure, log_amounts
 from pcascope.analysis.preparing.spectral import SpectralSteps
-from pcascope.analysis.preparing.transforms import Transform
-
-
-@dataclass(frozen=True)
-class Closure:
-    """Adjacent columns that add up to the same total in every row."""
-
-    start: int
-    stop: int
-    total: float
-
-    @property
-    def parts(self) -> slice:
-        return slice(self.start, self.stop)
+from pcascope.analysis.preparing.transforms import ROW_WISE, Transform
 
 
 @dataclass(frozen=True)
@@ -51,7 +39,7 @@ class Origin:
             self.transform.apply(transformed)
             np.copyto(table, transformed, where=self.untransformed)
         if self.steps:
-            table = self.steps.apply(table, observed_means(table))
+            table = replace(self.steps, reference=observed_means(table)).apply(table)
         if len(self.chosen) < table.shape[1]:
             table = table[:, self.chosen]
         if self.ranked:
@@ -60,3 +48,29 @@ class Origin:
             table = rankdata(table, axis=0, nan_policy="omit")
         table -= observed_means(table)
         return table if self.missing is None else np.nan_to_num(table, copy=False)
+
+
+def origin_of(
+    read: Matrix,
+    transform: Transform,
+    closures: tuple[Closure, ...],
+    steps: SpectralSteps | None,
+    ranked: bool,
+    chosen: Indices,
+) -> Origin:
+    """From the values as they were read.
+
+    What can be transformed beforehand is, since a null that flips signs may leave the transform's domain.
+    """
+    untransformed = np.full(read.shape[1], transform.kind in ROW_WISE)
+    values = read.copy(order="F")
+    if transform.kind not in ROW_WISE:
+        transform.apply(values)
+    for closure in closures:
+        values[:, closure.parts] = log_amounts(read[:, closure.parts])
+        untransformed[closure.parts] = True
+    means, missing = observed_means(values), np.isnan(values)
+    values -= means
+    values[missing] = 0
+    gaps = missing if missing.any() else None
+    return Origin(values, gaps, means, closures, transform, untransformed, steps, ranked, chosen)

@@ -1,6 +1,6 @@
 """The whole preparation: the matrix, the fitted model, and what the user should know about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,10 +13,13 @@ from pcascope.analysis.preparing.categories import resolve_merges
 from pcascope.analysis.preparing.columns import level_variants, unused_columns
 from pcascope.analysis.preparing.filters import chosen_rows
 from pcascope.analysis.preparing.fitting import TooFewVariablesError, fit_recipe
+from pcascope.analysis.preparing.kinds import kind_of, offer
 from pcascope.analysis.preparing.model import Model
 from pcascope.analysis.preparing.redundancy import find_redundancies
-from pcascope.analysis.preparing.roles import resolve_roles, with_numbers
+from pcascope.analysis.preparing.removing import refuse_confounded
+from pcascope.analysis.preparing.roles import resolve_roles, with_numbers, with_role
 from pcascope.analysis.preparing.screening import refusal
+from pcascope.analysis.preparing.wavelengths import axis_of
 from pcascope.analysis.preparing.wild_rows import find_wild_rows
 from pcascope.analysis.progress import Progress, unwatched
 from pcascope.analysis.table import Table
@@ -33,9 +36,17 @@ class Preparation:
 
 
 def prepare(
-    table: Table, recipe: Recipe, *, limits: Limits = Limits(), progress: Progress = unwatched
+    table: Table,
+    recipe: Recipe,
+    *,
+    groups: str | None = None,
+    limits: Limits = Limits(),
+    progress: Progress = unwatched,
 ) -> Preparation:
-    """Fit the recipe to the table, and look for what could mislead. Warnings come before other notices."""
+    """Fit the recipe to the table, and look for what could mislead. Warnings come before other notices.
+
+    `groups` is the column that the user chose to compare, which a removal must leave intact.
+    """
     roles, merges = resolve_roles(table, recipe), resolve_merges(table, recipe)
     table = with_numbers(table, roles)
     rows, notices = chosen_rows(table, recipe, merges)
@@ -43,19 +54,30 @@ def prepare(
         prepared, model = fit_recipe(table, recipe, roles, merges, rows, notices, limits, progress)
     except TooFewVariablesError as error:
         raise refusal(str(error), [*unused_columns(table, recipe, roles, None), *notices]) from None
+    if prepared.removed:
+        refuse_confounded(table, recipe, prepared.rows, prepared.removed, groups)
     progress(0.8)
 
     numeric = len(model.chosen)
     gaps = None if prepared.missing is None else prepared.missing[:, :numeric]
     wild = find_wild_rows(prepared.tested[:, :numeric], gaps)
     wild_phrases = [advice.wild_row_phrase(table, roles, prepared.rows[wild])] if len(wild) else []
-    redundancies = find_redundancies(table, prepared, numeric, wild)
+    # A narrow range of wavelengths is still part of a spectrum.
+    ranged = recipe.wavelength_from is not None or recipe.wavelength_to is not None
+    inputs = with_role(roles, "variable") if ranged else model.inputs
+    sample, sampled = advice.sample_as_read(table, inputs, np.delete(prepared.rows, wild))
+    kind = kind_of(sample, sampled) if sampled else None
+    as_spectra = kind == "spectra" or ranged or model.steps
+    prepared = replace(prepared, kind=kind, wavelengths=axis_of(model.numeric) if as_spectra else None)
+    redundancies = [] if as_spectra else find_redundancies(table, prepared, numeric, wild)
     notices = [
+        *offer(kind, recipe, sample, sampled),
         *unused_columns(table, recipe, roles, table.guesses.group),
         *notices,
         *level_variants(table, recipe, roles, merges, prepared.rows),
-        *advice.distribution_advice(table, recipe, list(model.inputs), np.delete(prepared.rows, wild)),
-        *advice.variance_advice(prepared),
+        *advice.distribution_advice(sample, recipe, prepared),
+        *advice.shares_advice(prepared, model.inputs),
+        *advice.variance_advice(prepared, recipe),
         *(advice.wild_row_advice(phrase, recipe, prepared.rows[wild]) for phrase in wild_phrases),
         *advice.redundancy_advice(redundancies, prepared),
     ]

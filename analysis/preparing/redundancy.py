@@ -37,6 +37,10 @@ def find_redundancies(table: Table, prepared: Prepared, numeric: int, wild_rows:
     if found is None:
         return []
     rest = np.delete(np.arange(numeric), [each.variable for each in found])
+    if prepared.origin and prepared.origin.closures:
+        # A share follows from the others, and is no less needed for that.
+        last_parts = [closure.stop - 1 for closure in prepared.origin.closures]
+        rest = rest[~np.isin(prepared.origin.chosen[rest], last_parts)]
     names = [prepared.variables[at] for at in rest.tolist()]
     if prepared.missing is not None:
         rows = rows[sample_rows(len(rows), max(ROWS_WITH_GAPS, 2 * numeric))]

@@ -33,15 +33,21 @@ def resolve_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
         for name in [given] if isinstance(given, str) else given or ():
             if name not in roles:
                 rest = None if isinstance(given, str) else tuple(other for other in given if other != name)
-                raise InputError(
-                    f"The table has no column named “{name}”.{suggestion(name, table.names)}",
-                    Remedy("Forget this column", {option: rest}),
-                )
+                raise no_such_column(table, name, {option: rest})
             roles[name] = role
+    for name in (*recipe.remove, recipe.time, recipe.subject):
+        if name and roles.get(name) in ("variable", "category"):
+            roles[name] = "metadata"
     for name in table.levels:
         if roles[name] == "variable" and not is_numbered(table, name):
             roles[name] = "category"
     return roles
+
+
+def no_such_column(table: Table, name: str, without: dict[str, object]) -> InputError:
+    """`without` holds the options as they would be if they did not name the column."""
+    text = f"The table has no column named “{name}”.{suggestion(name, table.names)}"
+    return InputError(text, Remedy("Forget this column", without))
 
 
 def is_numbered(table: Table, name: str) -> bool:

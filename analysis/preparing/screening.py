@@ -97,7 +97,7 @@ def _dense_rows(missing: Mask, rows: Indices, recipe: Recipe, notices: list[Noti
     gaps, p = missing.sum(axis=1), missing.shape[1]
     keep = gaps < p
     if recipe.missing == "drop":
-        why, remedy = "missing cells", Remedy("Fill missing cells with means", {"missing": "mean"})
+        why, remedy = "missing cells", Remedy("Fill the missing cells", {"missing": "auto"})
         sparse = keep & (gaps > 0)
     else:
         why = f"over {recipe.max_row_missing:.0%} missing"

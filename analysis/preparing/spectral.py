@@ -5,28 +5,50 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcascope.analysis.arrays import Matrix, Vector
+from pcascope.analysis.notices import InputError, Notice, Remedy, counted
+from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.preparing.blocks import observed_means
 
 POLYNOMIAL_ORDER = 2
+USUAL_WINDOW = 11  # for a derivative that is asked for without one
 
 
 @dataclass(frozen=True)
 class SpectralSteps:
-    """In the order in which they are taken."""
+    """Gaps are closed first, then scatter is corrected, then the filter runs."""
 
-    msc: bool = False
-    window: int | None = None  # points of the Savitzky–Golay filter
-    derivative: int = 0
+    reference: Vector  # the mean spectrum of the training rows
+    msc: bool
+    window: int | None  # points of the Savitzky–Golay filter
+    derivative: int
 
-    def apply(self, spectra: Matrix, reference: Vector) -> Matrix:
-        """The reference is the mean spectrum of the training rows."""
-        spectra = _interpolated(spectra, reference)
+    def apply(self, spectra: Matrix) -> Matrix:
+        spectra = _interpolated(spectra, self.reference)
         if self.msc:
-            spectra = _scatter_corrected(spectra, reference)
+            spectra = _scatter_corrected(spectra, self.reference)
         if self.window:
             from scipy.signal import savgol_filter
 
             spectra = savgol_filter(spectra, self.window, POLYNOMIAL_ORDER, self.derivative, axis=1)
         return spectra
+
+
+def fit_steps(recipe: Recipe, spectra: Matrix, notices: list[Notice]) -> SpectralSteps | None:
+    if not (recipe.msc or recipe.smooth or recipe.derivative):
+        return None
+    points = spectra.shape[1]
+    window = recipe.smooth or (USUAL_WINDOW if recipe.derivative else None)
+    if points < (needed := window or POLYNOMIAL_ORDER + 1):
+        raise InputError(
+            f"This needs spectra of at least {needed} points, and the table has "
+            f"{counted(points, 'numeric variable')}.",
+            Remedy("Leave the rows as they are", {"msc": False, "smooth": None, "derivative": 0}),
+        )
+    if window != recipe.smooth:
+        notices.append(Notice(f"The derivative is taken over {window} points."))
+    if gaps := np.count_nonzero(np.isnan(spectra)):
+        notices.append(Notice(f"Filled {counted(int(gaps), 'missing cell')} from the neighbouring points."))
+    return SpectralSteps(observed_means(spectra), recipe.msc, window, recipe.derivative)
 
 
 def _interpolated(spectra: Matrix, reference: Vector) -> Matrix:

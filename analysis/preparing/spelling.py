@@ -31,6 +31,8 @@ def _initials(text: str) -> str:
 
 
 def _abbreviates(short: str, full: str) -> bool:
+    if re.search(r"[,;+/|&]", full):  # a combination of levels, such as "MF,FW"
+        return False
     letters = short.casefold().replace(".", "")
     if not letters.isalpha() or len(letters) > 4 or len(full) <= len(letters) + full.isupper():
         return False

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.arrays import Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted
 from pcascope.analysis.options.recipe import TransformKind
@@ -13,6 +13,7 @@ from pcascope.analysis.preparing.roles import quoted
 
 # These look along the row, so they need every column that they were fitted with.
 ROW_WISE = ("logcpm", "clr", "snv")
+ROW_CENTRING = ("clr", "snv")  # these leave rows that sum to zero
 
 _NAMES = {
     "log": "log",
@@ -76,15 +77,21 @@ class Transform:
 
 
 def _normal_scores(values: Matrix, ordered: Matrix) -> None:
-    """Van der Waerden's scores, from mid-ranks among the training values."""
+    """Van der Waerden's scores."""
     from scipy.special import ndtri
 
-    counts: Indices = (~np.isnan(ordered)).sum(axis=0)
-    for column, known, count in zip(values.T, ordered.T, counts, strict=True):
+    rank_among(values, ordered)
+    values /= (~np.isnan(ordered)).sum(axis=0) + 1
+    ndtri(values, out=values)
+
+
+def rank_among(values: Matrix, ordered: Matrix) -> None:
+    """Replace the values by their mid-ranks among the sorted training values, in place."""
+    for column, known in zip(values.T, ordered.T, strict=True):
         order = np.argsort(column)  # searching in order is several times as fast
         keys = column[order]
         twice_rank = known.searchsorted(keys, "left") + known.searchsorted(keys, "right") + 1
-        column[order] = np.where(np.isnan(keys), np.nan, ndtri(twice_rank / (2 * count + 2)))
+        column[order] = np.where(np.isnan(keys), np.nan, twice_rank / 2)
 
 
 def fit_transform(kind: TransformKind, values: Matrix, names: list[str]) -> tuple[Transform, list[Notice]]:

@@ -109,7 +109,8 @@ def test_a_wild_row_is_judged_by_the_cells_that_it_has():
 def test_spectra_are_not_duplicates():
     rng, axis = np.random.default_rng(0), np.linspace(0, 1, 80)
     peaks = np.exp(-(((axis - np.linspace(0, 1, 6)[:, None]) / 0.15) ** 2))
-    assert not advised(rng.uniform(1, 2, (100, 6)) @ peaks + rng.normal(0, 0.003, (100, 80))).notices
+    result = advised(rng.uniform(1, 2, (100, 6)) @ peaks + rng.normal(0, 0.003, (100, 80)))
+    assert result.notices == (notice_about(result, "like spectra"),)
 
 
 @pytest.mark.parametrize(
@@ -147,6 +148,7 @@ def test_spellings_are_merged_in_one_click():
         (["Male", "Female", "M", "F"], {"M": "Male", "F": "Female"}),
         (["New York", "NY", "Boston"], {"NY": "New York"}),
         (["Carpet", "Car"], {}),
+        (["MF", "DM", "MF,FW", "DF,MF"], {}),
         (["A", "B", "AB", "O"], {}),
         (["I", "II", "III", "IV"], {}),
         (["A+", "A-", "1.5", "15", "Type 1", "Type 10"], {}),

@@ -13,7 +13,7 @@ from tests.preparing.tables import factor_data, fitted, notice_about, standardis
 POSITIVE = np.exp(factor_data(60, 6) / 2)
 COUNTS = np.random.default_rng(0).poisson(POSITIVE * 2).astype(float)
 TRANSFORMS = ["none", "log", "logcpm", "sqrt", "clr", "normal", "snv"]
-FILLS = ["mean", "median", "iterative", "drop"]
+FILLS = ["auto", "mean", "median", "iterative", "drop"]
 
 
 def matrix_of(values, **options):
@@ -87,6 +87,55 @@ def test_iterative_filling_comes_close_to_the_best_possible():
     assert (
         np.std((found - centred)[gaps]) < 1.08 * np.std((best - centred)[gaps]) < 0.8 * np.std(centred[gaps])
     )
+
+
+def one_factor(n, p, correlation):
+    rng = np.random.default_rng(0)
+    return np.sqrt(correlation) * rng.normal(size=(n, 1)) + np.sqrt(1 - correlation) * rng.normal(size=(n, p))
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [one_factor(200, 10, 0.72), one_factor(300, 20, 0.5), one_factor(30, 300, 0.4), load_iris().data],
+    ids=["strong", "middling", "wide", "iris"],
+)
+def test_the_default_filling_keeps_the_variance_that_means_lose(truth):
+    true = fitted(table_of(truth))[1].explained[:2].cumsum()
+    table = table_of(with_gaps(truth, 0.25))
+    assert fitted(table)[1].explained[:2].cumsum() == pytest.approx(true, abs=0.03)
+    with_means, fit = fitted(table, missing="mean")
+    assert fit.explained[0] < true[0] - 0.06
+    assert notice_about(with_means, "look weaker").remedies[0].options == {"missing": "auto"}
+    assert prepare(table, Options()).prepared.tested == pytest.approx(with_means.prepared.matrix)
+
+
+def test_a_few_gaps_are_filled_with_means():
+    values = with_gaps(factor_data(), 0.005)
+    assert matrix_of(values) == pytest.approx(matrix_of(values, missing="mean"))
+    assert "weaker" not in notice_about(prepare(table_of(values), Options(missing="mean")), "Filled").text
+
+
+def test_ranks_give_spearman_correlations():
+    matrix = matrix_of(COUNTS, correlation="spearman")
+    assert matrix.T @ matrix / 59 == pytest.approx(stats.spearmanr(COUNTS).statistic)
+    assert matrix_of(COUNTS * [1, 9, 1, 1, 9, 1], correlation="spearman", top=2) == pytest.approx(
+        matrix[:, [1, 4]]
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"correlation": "spearman", "remove": ("batch", "x1"), "top": 4},
+        {"transform": "snv", "msc": True, "smooth": 5, "derivative": 1, "top": 4},
+        {"transform": "log", "changes": True, "subject": "batch", "where": ("kind=a",)},
+    ],
+)
+def test_the_model_repeats_the_later_steps_too(options):
+    table = table_of(with_gaps(POSITIVE), batch=["u", "v", "w"] * 20, kind=["a", "a", "b", "a"] * 15)
+    result = prepare(table, Options(**options))
+    alone = [result.model.apply(table, np.array([row])).matrix[0] for row in result.prepared.rows]
+    assert np.array(alone) == pytest.approx(result.prepared.matrix, abs=1e-10)
 
 
 @pytest.mark.parametrize("missing", FILLS)

@@ -1,0 +1,114 @@
+"""Columns whose values add up to the same total in every row, as percentages do."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcascope.analysis.arrays import Indices, Matrix
+from pcascope.analysis.preparing.blocks import gather_named, observed_means, sample_rows
+from pcascope.analysis.table import Table
+
+FIXED = 2e-3  # a total that varies less than this share of what independent parts would give is fixed
+FEWEST_PARTS = 3  # two are duplicates
+FEWEST_ROWS = 5
+FEWEST_ROWS_FOR_RUNS = 10  # with fewer, one of the many runs of columns has a fixed total by luck
+MOST_SEARCHED = 500  # among more columns, only the total of all is tried
+SAMPLED_CELLS = 100_000
+LEAST_VARIANCE = 0.01  # of a log amount, as a share of that of its log-ratio
+
+
+@dataclass(frozen=True)
+class Closure:
+    """Adjacent columns that add up to the same total in every row."""
+
+    start: int
+    stop: int
+    total: float
+
+    @property
+    def parts(self) -> slice:
+        return slice(self.start, self.stop)
+
+
+def has_fixed_total(values: Matrix) -> bool:
+    """Whether all the columns together have one."""
+    complete = _complete(values[_sample(*values.shape)])
+    if len(complete) < FEWEST_ROWS or values.shape[1] < FEWEST_PARTS:
+        return False
+    centred = _centred(complete)
+    return bool(np.square(centred.sum(axis=1)).sum() < FIXED * np.square(centred).sum())
+
+
+def find_closures(table: Table, rows: Indices, names: list[str]) -> tuple[Closure, ...]:
+    """The runs of these columns that are shares of a total."""
+    values = gather_named(table, rows[_sample(len(rows), len(names))], names)
+    complete = _complete(values)
+    if len(complete) >= FEWEST_ROWS_FOR_RUNS and FEWEST_PARTS <= len(names) <= MOST_SEARCHED:
+        runs = _fixed_runs(_centred(complete))
+    else:
+        runs = [(0, len(names))] if has_fixed_total(complete) else []
+    return tuple(
+        Closure(start, stop, float(np.median(complete[:, start:stop].sum(axis=1))))
+        for start, stop in sorted(runs)
+        if _are_amounts(table, rows, names[start:stop])
+    )
+
+
+def _sample(n: int, p: int) -> Indices:
+    return sample_rows(n, max(30, SAMPLED_CELLS // max(p, 20)))
+
+
+def _complete(values: Matrix) -> Matrix:
+    return values[~np.isnan(values).any(axis=1)]
+
+
+def _centred(values: Matrix) -> Matrix:
+    """In a common unit, so that no square overflows."""
+    values = values - values[0]
+    values /= np.abs(values).max() or 1
+    return np.asarray(values - values.mean(axis=0))
+
+
+def _fixed_runs(centred: Matrix) -> list[tuple[int, int]]:
+    """The run with the steadiest total, then the steadiest of those that do not overlap it, and so on."""
+    # The sum of the columns from i to before j is the difference of two running sums.
+    running = np.pad(centred.cumsum(axis=1), ((0, 0), (1, 0)))
+    products = running.T @ running
+    own, squares = products.diagonal(), np.append(0, np.square(centred).sum(axis=0).cumsum())
+    starts, stops = np.triu_indices(len(own), 2)
+    # The small term keeps rounding from deciding, and makes the shorter of two exact runs win.
+    rounding = 1e-12 * own.max(initial=squares[-1]) * (stops - starts) ** 2 + 1e-300
+    of_totals = np.abs(own[starts] + own[stops] - 2 * products[starts, stops]) + rounding
+    steadiness = (squares[stops] - squares[starts]) / of_totals
+    fixed = np.flatnonzero(steadiness > 1 / FIXED)
+    runs = []
+    while len(fixed):
+        best = fixed[steadiness[fixed].argmax()]
+        runs.append((int(starts[best]), int(stops[best])))
+        fixed = fixed[(starts[fixed] >= stops[best]) | (stops[fixed] <= starts[best])]
+    return runs
+
+
+def _are_amounts(table: Table, rows: Indices, names: list[str]) -> bool:
+    """Not so with negative values, nor for the indicators of a category."""
+    if len(names) < FEWEST_PARTS:
+        return False
+    values = gather_named(table, rows, names)
+    return bool(not (values < 0).any() and np.median(np.count_nonzero(values > 0, axis=1)) > 1)
+
+
+def log_amounts(shares: Matrix) -> Matrix:
+    """Logs of amounts that would give such shares if they were independent. A zero counts as a trace.
+
+    They are the centred log-ratios, with the variances that they had before their rows were centred.
+    """
+    parts = shares.shape[1]
+    traces = np.min(shares, axis=0, where=shares > 0, initial=np.inf) / 2
+    logs = np.log(np.where(shares == 0, traces, shares))
+    means = observed_means(logs)
+    ratios = logs - means
+    seen = np.maximum(np.count_nonzero(~np.isnan(ratios), axis=1), 1)
+    ratios -= (np.nansum(ratios, axis=1) / seen)[:, None]
+    after = np.maximum(observed_means(np.square(ratios)), 1e-300)
+    before = (after - after.sum() / (parts * (parts - 1))) / (1 - 2 / parts)
+    return np.asarray(means + ratios * np.sqrt(np.maximum(before / after, LEAST_VARIANCE)))
