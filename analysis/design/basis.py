@@ -85,7 +85,7 @@ class Basis:
         return np.concatenate(parts, axis=-1).take(places, axis=-1)
 
 
-def fit_basis(matrix: Matrix, order: Indices, lengths: Indices, times: Vector | None) -> Basis:
+def fit_basis(matrix: Floats, order: Indices, lengths: Indices, times: Vector | None) -> Basis:
     """For units of these lengths, whose rows stand in `order`.
 
     Cosines suit any long series. But many columns show the likeness of the rows so exactly that the basis
@@ -123,7 +123,7 @@ def _reflected(levels: Floats, lengths: Indices) -> Floats:
     return reflected
 
 
-def _fitted_between(matrix: Matrix, scale: Vector, basis: Basis) -> Matrix:
+def _fitted_between(matrix: Floats, scale: Vector, basis: Basis) -> Matrix:
     """The principal axes of independent units, each with the variance that explains its distance from all."""
     lengths = basis.lengths
     contrasts = _reflected(np.eye(len(lengths)), lengths)[:, 1:]
@@ -136,7 +136,7 @@ def _fitted_between(matrix: Matrix, scale: Vector, basis: Basis) -> Matrix:
     return eigenpairs(contrasts.T * variances @ contrasts)[1]
 
 
-def _fitted_panels(matrix: Matrix, scale: Vector, panels: list[Panel], times: Vector | None) -> list[Panel]:
+def _fitted_panels(matrix: Floats, scale: Vector, panels: list[Panel], times: Vector | None) -> list[Panel]:
     """Waves that are the principal axes of a series whose rows differ, at each lag, as the table's do."""
     units = [rows for panel in panels for rows in panel.rows]
     ticks = [np.arange(len(rows), dtype=float) if times is None else times[rows] for rows in units]
@@ -165,7 +165,7 @@ def _fitted_panels(matrix: Matrix, scale: Vector, panels: list[Panel], times: Ve
     return fitted
 
 
-def _squared_distances(matrix: Matrix, scale: Vector, rows: Indices) -> Matrix:
+def _squared_distances(matrix: Floats, scale: Vector, rows: Indices) -> Matrix:
     products = np.zeros((len(rows), len(rows)))
     for some in blocks(matrix.shape[1], len(rows)):
         part = matrix[:, some][rows] * scale[some]

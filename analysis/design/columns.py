@@ -18,9 +18,13 @@ def units_of(table: Table, name: str, rows: Indices) -> Indices:
     return np.unique(table.column(name)[rows], return_inverse=True, equal_nan=False)[1]
 
 
+def stem(label: str) -> str:
+    return _MARK.sub("", label, count=1) or label
+
+
 def stems_of(table: Table, name: str, rows: Indices) -> Indices:
     """The same for labels without their last part."""
-    stems = [_MARK.sub("", label, count=1) or label for label in table.levels[name]]
+    stems = [stem(label) for label in table.levels[name]]
     codes = np.append(np.unique(stems, return_inverse=True)[1], np.nan)
     cells = np.nan_to_num(table.column(name)[rows], nan=-1).astype(np.intp)
     return np.unique(codes[cells], return_inverse=True, equal_nan=False)[1]

@@ -1,20 +1,23 @@
 """The one description of the rows that every test follows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pcascope.analysis.algebra import inverse_root
+from pcascope.analysis.algebra import inverse_root, squared_norms
 from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.design.basis import Basis, fit_basis
 from pcascope.analysis.notices import Notice
 from pcascope.analysis.options.inference import Rows
+from pcascope.analysis.removed import level_means
 
 Value = TypeVar("Value", bound=np.generic)
 
+_ENOUGH_CELLS = 2_000_000
+_SLOW, _FEW_LEVELS = 0.85, 8
 _ENOUGH_SERIES = 8  # to resample and to hold out whole ones
 
 
@@ -30,6 +33,7 @@ class Design:
     time: str | None = None  # the column that orders them; without one, the file does
     times: Vector | None = None  # of each row, from that column; a date counts in seconds
     by_stem: bool = False  # the subject is the stem of that column's labels: S3 of S3_1
+    persistence: float = 0  # the correlation of neighbouring rows, about their unit's mean
     notices: tuple[Notice, ...] = ()
 
     @classmethod
@@ -38,13 +42,41 @@ class Design:
 
     @classmethod
     def of(
-        cls, rows: Rows, matrix: Matrix, units: Indices | None = None, times: Vector | None = None
+        cls, rows: Rows, matrix: Floats, units: Indices | None = None, times: Vector | None = None
     ) -> Self:
         """Dependent rows of this centred matrix. Without units, they are one series."""
         n = len(matrix)
         units = np.zeros(n, np.intp) if units is None else np.unique(units, return_inverse=True)[1]
         order = np.lexsort((np.arange(n) if times is None else times, units))
-        return cls(rows, units, order, fit_basis(matrix, order, np.bincount(units), times), times=times)
+        design = cls(rows, units, order, fit_basis(matrix, order, np.bincount(units), times), times=times)
+        return replace(design, persistence=design._persistence(matrix)) if rows == "series" else design
+
+    def among(self, rows: Indices, matrix: Floats) -> Self:
+        """The design of some of the dependent rows, of which this is the centred matrix."""
+        if len(rows) == len(self.units):
+            return self
+        return self.of(self.rows, matrix, self.units[rows], None if self.times is None else self.times[rows])
+
+    def neighbours(self) -> tuple[Indices, Indices]:
+        """Rows, and those that come next in their unit."""
+        same_unit = np.diff(self.units[self.order]) == 0
+        return self.order[:-1][same_unit], self.order[1:][same_unit]
+
+    def _persistence(self, matrix: Floats) -> float:
+        earlier, later = self.neighbours()
+        columns = matrix[:, :: 1 + matrix.size // _ENOUGH_CELLS]
+        columns = columns - level_means(columns, self.units)[self.units]
+        squares = squared_norms(columns)
+        steps = squared_norms(columns[later] - columns[earlier]) / max(len(later), 1)
+        ratios = steps[squares > 0] / squares[squares > 0] * len(columns)
+        found = 1 - np.median(ratios) / 2 if len(ratios) else 0
+        # Taking out the mean lowers it, by Kendall's formula.
+        return float(np.clip(found + (1 + 3 * found) / self.lengths.mean(), 0, 1))
+
+    @property
+    def drifts(self) -> bool:
+        """Whether a series wanders so slowly that it shows only a handful of independent levels."""
+        return bool(self.persistence > _SLOW and self.lengths.max() * (1 - self.persistence) < _FEW_LEVELS)
 
     @property
     def independent(self) -> bool:
@@ -58,7 +90,7 @@ class Design:
     @property
     def allowance(self) -> str:
         """What the tests allow for, to follow "allowing for": "4 rows per patient". It holds user text."""
-        lengths, unit = self.lengths, "subject" if self.by_stem else self.subject
+        lengths, unit = self.lengths, "sample" if self.by_stem or not self.subject else self.subject
         if self.rows == "repeated":
             fewest, most = lengths.min(), lengths.max()
             return f"{f'{fewest:,} to ' if fewest < most else ''}{most:,} rows per {unit}"
@@ -67,8 +99,8 @@ class Design:
 
     def is_between(self, values: NDArray[Value]) -> bool:
         """Whether a column never changes within a unit."""
-        ordered, same_unit = values[self.order], np.diff(self.units[self.order]) == 0
-        return bool((ordered[1:] == ordered[:-1])[same_unit].all())
+        earlier, later = self.neighbours()
+        return bool((values[earlier] == values[later]).all())
 
     def shuffled(self, values: NDArray[Value], rng: np.random.Generator) -> NDArray[Value]:
         """A complete column of codes or numbers, as it might have been if it had no bearing on the table.

@@ -1,22 +1,101 @@
-"""The design that the options ask for."""
+"""The design of a table's rows: what the options say, and a guess at the rest."""
 
 from dataclasses import replace
 
-from pcascope.analysis.design.columns import times_of, units_of
+import numpy as np
+
+from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.design.candidates import Grouping, grouping_by, groupings, time_columns
+from pcascope.analysis.design.columns import times_of
 from pcascope.analysis.design.description import Design
+from pcascope.analysis.design.guessing import best_subject, replicates_in_runs, seriality
+from pcascope.analysis.design.offers import offers
 from pcascope.analysis.notices import InputError, Remedy
-from pcascope.analysis.options.inference import DesignOptions
+from pcascope.analysis.options.inference import Rows
 from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing.roles import suggestion
 from pcascope.analysis.table import Table
 
+_SHORTEST_SERIES = 10  # rows; a subject with fewer has repeated rows, whatever their order
 
-def find_design(table: Table, prepared: Prepared, options: DesignOptions) -> Design:
-    subject, time = options.subject, options.time
-    rows = options.rows or ("repeated" if subject else "series" if time else "independent")
+
+def find_design(
+    table: Table, prepared: Prepared, rows: Rows | None, subject: str | None, time: str | None
+) -> Design:
+    """None means "guess"."""
+    matrix, n = prepared.tested, len(prepared.rows)
+    for option, name in (("subject", subject), ("time", time)):
+        if name and name not in table.positions:
+            text = f"The table has no column named “{name}”.{suggestion(name, table.names)}"
+            raise InputError(text, Remedy("Forget this column", {option: None}))
+    if rows == "independent" or not prepared.has_rows:
+        return Design.of_independent(n)
+
+    clocks = [time] if time else time_columns(table, prepared)
+    times = {name: times_of(table, name, prepared.rows) for name in clocks}
+    candidates = [] if subject else list(groupings(table, prepared, clocks))
+    units = grouping_by(table, subject, prepared.rows) if subject else best_subject(matrix, candidates)
+    if units is None and rows != "repeated":
+        units = _several_series(matrix, candidates, times)
+    if units is None and rows != "series" and not time:
+        units = replicates_in_runs(matrix)
+    if units is None and rows == "repeated":
+        units = _any_subject(candidates)
+    if units and units.count == n:  # as after averaging each subject's rows
+        units = None
+        if rows == "repeated":
+            return Design.of_independent(n)
+
+    clock, serial = _best_order(matrix, units.units if units else None, times)
+    if rows is None:
+        long = units is None or n >= _SHORTEST_SERIES * units.count
+        rows = "series" if long and (serial or time) else "repeated" if units else "independent"
     if rows == "independent":
-        return Design.of_independent(len(prepared.rows))
-    if rows == "repeated" and not subject:
-        raise InputError("Name the column of subjects.", Remedy("Guess the design", {"rows": None}))
-    units = units_of(table, subject, prepared.rows) if subject else None
-    times = times_of(table, time, prepared.rows) if time else None
-    return replace(Design.of(rows, prepared.tested, units, times), subject=subject, time=time)
+        return Design.of_independent(n)
+    clock = time or clock
+    design = Design.of(rows, matrix, units.units if units else None, times[clock] if clock else None)
+    design = replace(
+        design, subject=units and units.column, by_stem=bool(units and units.by_stem), time=clock
+    )
+    return replace(design, notices=tuple(offers(design)))
+
+
+def _tells_apart(units: Indices | None, times: Vector) -> bool:
+    """Whether the rows of a unit have different times, but for a few."""
+    moments = np.unique(times, return_inverse=True)[1]
+    keys = moments if units is None else units * len(moments) + moments
+    return len(np.unique(keys)) > 0.9 * len(keys)
+
+
+def _several_series(matrix: Matrix, candidates: list[Grouping], times: dict[str, Vector]) -> Grouping | None:
+    """Where each time occurs several times, the column that tells the series apart."""
+    for values in times.values():
+        if _tells_apart(None, values):
+            return None
+        for each in sorted(candidates, key=lambda each: each.count):
+            if _tells_apart(each.units, values) and seriality(matrix, each.units, values):
+                return each
+    return None
+
+
+def _any_subject(candidates: list[Grouping]) -> Grouping:
+    """For a user who says that there are subjects, where the rows do not show it."""
+    if not candidates:
+        raise InputError(
+            "No column repeats as one of subjects would. Name it, or let the design be guessed.",
+            Remedy("Guess the design", {"rows": None}),
+        )
+    return max(candidates, key=lambda each: (each.looks != "class", each.count))
+
+
+def _best_order(matrix: Matrix, units: Indices | None, times: dict[str, Vector]) -> tuple[str | None, bool]:
+    """The column of times, or None for the file's order; and whether the rows follow each other in it."""
+    strengths = {name: seriality(matrix, units, values) for name, values in times.items()}
+    distinct = [name for name, values in times.items() if _tells_apart(units, values)]
+    by_file, by_best = seriality(matrix, units, None), max(strengths.values(), default=0)
+    # A column that says the same as the file's order also knows the gaps in it.
+    if named := [name for name in distinct if strengths[name] >= max(by_best, 0.9 * by_file)]:
+        return named[0], by_best > 0
+    if by_best > by_file:
+        return max(strengths, key=strengths.__getitem__), True
+    return None, by_file > 0

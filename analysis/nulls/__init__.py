@@ -3,7 +3,7 @@
 from pcascope.analysis.nulls.rounds import draw_rounds, permutation_test, plan_rounds
 from pcascope.analysis.nulls.routes import shuffled_tables
 from pcascope.analysis.nulls.scaling import standardised
-from pcascope.analysis.nulls.summary import Band, PermutationTest, summarise
+from pcascope.analysis.nulls.summary import Band, PermutationTest, summarise, untested
 
 __all__ = [
     "Band",
@@ -14,4 +14,5 @@ __all__ = [
     "shuffled_tables",
     "standardised",
     "summarise",
+    "untested",
 ]

@@ -71,6 +71,13 @@ def summarise(prepared: Prepared, fit: Fit, draws: Floats) -> PermutationTest:
     )
 
 
+def untested(fit: Fit) -> PermutationTest:
+    """For a table that allows no test: one without draws, which nothing passes."""
+    ones = np.ones(len(fit.eigenvalues))
+    band = Band(*np.full((4, len(ones)), np.nan))
+    return PermutationTest(np.empty((0, 0)), fit.eigenvalues, ones, ones, ones, band)
+
+
 def observed_eigenvalues(prepared: Prepared, fit: Fit) -> Vector:
     """The tested matrix's eigenvalue for each component of the fit."""
     if prepared.mean_filled is None or prepared.correlation == "polychoric":  # which uses no filled cell

@@ -28,18 +28,9 @@ Rule = Literal[
 Rows = Literal["independent", "repeated", "series"]
 
 
-class DesignOptions(OptionGroup):
-    """None means "guess from the table"."""
-
+class Sampling(OptionGroup):
     rows: Rows | None = None
-    """How the rows depend on each other: not at all, repeated within a subject, or as a series."""
-    subject: str | None = None
-    """The column that names what was measured repeatedly, or each of several series."""
-    time: str | None = None
-    """The column that gives the order of a series."""
-
-
-class Sampling(DesignOptions):
+    """How the rows depend on each other: not at all, within a subject, or as a series. By default guessed."""
     permutations: int = Field(999, ge=19, le=9_999_999)
     """Number of shuffled tables."""
     seed: int = Field(0, ge=0, lt=2**32)

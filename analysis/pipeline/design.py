@@ -1,7 +1,6 @@
 """The stage that says how the rows depend on each other."""
 
 from pcascope.analysis.design import Design, find_design
-from pcascope.analysis.options.inference import DesignOptions
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.pipeline.stage import Analysis, stage
@@ -12,8 +11,9 @@ from pcascope.analysis.progress import Progress
     "design",
     "Looking at how the rows are related",
     needs=[TABLE, PREPARATION],
-    reads=DesignOptions.model_fields,
+    reads=["rows", "subject", "time"],
     ignoring=["notices"],
 )
 def DESIGN(analysis: Analysis, progress: Progress) -> Design:
-    return find_design(analysis.get(TABLE), analysis.get(PREPARATION).prepared, analysis.options)
+    options, prepared = analysis.options, analysis.get(PREPARATION).prepared
+    return find_design(analysis.get(TABLE), prepared, options.rows, options.subject, options.time)

@@ -16,6 +16,7 @@ from pcascope.analysis.algebra import (
 )
 from pcascope.analysis.arrays import Floats, Matrix, Vector
 from pcascope.analysis.blocks import blocks
+from pcascope.analysis.design import Design
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.progress import Progress
@@ -63,24 +64,23 @@ def partial_correlations(fit: Fit, strong: int, progress: Progress) -> Vector:
 
 
 def prediction_errors(
-    prepared: Prepared, components: int, strong: int, seed: int, progress: Progress
+    prepared: Prepared, design: Design, components: int, strong: int, seed: int, progress: Progress
 ) -> Vector:
     """The error of predicting each cell of a held-out row from the row's other columns.
 
     A cell has no part in its own prediction, so the error rises once components fit noise.
     """
     matrix, groups = prepared.tested, runs(prepared.source_of)
-    n = len(matrix)
-    folds = [
-        np.sort(fold) for fold in np.array_split(np.random.default_rng(seed).permutation(n), min(n, _FOLDS))
-    ]
-    most = min(components, dimensions(prepared) - 1, n - len(folds[0]) - 1)
+    # A series is tested on later rows only, and its first folds would have too few before them.
+    folds = design.folds(_FOLDS, np.random.default_rng(seed))
+    folds = [fold for fold in folds if len(fold[0]) >= len(matrix) / 3]
+    most = min(components, dimensions(prepared) - 1, min(len(train) for train, _ in folds) - 1)
     reach = min(most, _FIRST_REACH)
     while True:
         errors = np.zeros(reach + 1)
-        for done, held in enumerate(folds):
+        for done, (train, held) in enumerate(folds):
             progress(done / len(folds))
-            rest = refit(matrix, np.delete(np.arange(n), held), reach)
+            rest = refit(matrix, train, reach)
             errors += _held_out_errors(condensed(matrix[held] - rest.means), rest.weights, groups)
             del rest
         if reach == most or _settled(errors, strong):

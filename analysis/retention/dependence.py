@@ -10,7 +10,6 @@ from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.preparing.blocks import sample_rows
 
 _MOST_ROWS, _MOST_COLUMNS = 5000, 300
-_FARTHER = 4  # rows this far apart are the yardstick for neighbours
 _REPEATED_SHARE = 0.05
 _PAIR_CORRELATION = 0.85
 _RARE_LEVEL = 5  # rows
@@ -69,20 +68,6 @@ def lone_pairs(prepared: Prepared, among: Indices) -> list[tuple[int, int, float
     third = np.partition(distances, 1, axis=0)[1]
     lone = (distances < 1 - _PAIR_CORRELATION) & (2 * distances < np.minimum.outer(third, third))
     return [(int(among[i]), int(among[j]), float(r[i, j])) for i, j in np.argwhere(np.triu(lone))]
-
-
-def rows_follow_each_other(prepared: Prepared) -> bool:
-    """Whether neighbouring rows are much more alike than rows a little farther apart.
-
-    Rows that are merely sorted by group are as alike at either distance.
-    """
-    numeric = np.flatnonzero(~prepared.dummies)
-    rows = prepared.tested[:_MOST_ROWS, numeric[:: 1 + len(numeric) // _MOST_COLUMNS]]
-    if len(rows) < 30 or not rows.size:
-        return False
-    rows = rows * inverse_root(squared_norms(rows))
-    near, far = (np.median(squared_norms((rows[lag:] - rows[:-lag]).T)) for lag in (1, _FARTHER))
-    return bool(near < far * min(0.7, np.exp(-4 / np.sqrt(len(rows)))))
 
 
 def missing_together(prepared: Prepared) -> Indices:

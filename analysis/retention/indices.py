@@ -8,10 +8,13 @@ from scipy.special import chdtrc
 
 from pcascope.analysis.algebra import correlations, gram, inverse_root, runs, squared_norms
 from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
+from pcascope.analysis.design import Design
 from pcascope.analysis.nulls import PermutationTest, shuffled_tables
 from pcascope.analysis.options.inference import USUAL_ALPHA
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.retention.rules import bartlett_obstacle
+from pcascope.analysis.variables.ratings import null_correlations
 
 _HEAT_MAP_SIZE = 60
 _LARGEST_INVERTED = 3000
@@ -48,17 +51,25 @@ class Adequacy:
         return {index.key: index.value for index in self.indices}
 
 
-def adequacy(prepared: Prepared, fit: Fit, test: PermutationTest, *, seed: int) -> Adequacy:
+def adequacy(
+    prepared: Prepared, fit: Fit, test: PermutationTest, *, seed: int, design: Design | None = None
+) -> Adequacy:
     n, p = prepared.matrix.shape
+    design, polychoric = design or Design.of_independent(n), prepared.correlation == "polychoric"
     obstacle = _obstacle(prepared)
-    values, variable_kmo = _indices(prepared.tested, invert=obstacle is None)
+    r = fit.weights * fit.eigenvalues @ fit.weights.T if polychoric else _products(prepared.tested)
+    values, variable_kmo = _indices(r, n, p, invert=obstacle is None)
+    del r
     if obstacle is None and variable_kmo is None:
         obstacle = "some variables are exact combinations of others, so the correlation matrix is singular"
 
     shuffles = int(np.clip(1e8 / (n * p * (min(n, p) + 100)), 1, 49))
-    tables = shuffled_tables(prepared, np.random.default_rng(seed), shuffles)
-    nulls = [_indices(table, invert=obstacle is None)[0] for table in tables]
-    drawn = {key: [null[key] for null in nulls if key in null] for key in values}
+    tables = shuffled_tables(prepared, np.random.default_rng(seed), shuffles, design)
+    matrices = null_correlations(prepared, tables) if polychoric else map(_products, tables)
+    nulls = [_indices(matrix, n, p, invert=obstacle is None)[0] for matrix in matrices]
+    if obstacle is None and (obstacle := bartlett_obstacle(prepared, design)):
+        del values["bartlett"]
+    drawn = {key: [null[key] for null in nulls if key in null] for key in values if test.permutations}
     shuffled = {key: float(np.median(draws)) for key, draws in drawn.items() if draws}
 
     pairs = p * (p - 1)
@@ -70,7 +81,7 @@ def adequacy(prepared: Prepared, fit: Fit, test: PermutationTest, *, seed: int) 
         "bartlett": f"0 upwards; about {pairs // 2:,} by chance",
     }
     p_value = float(chdtrc(pairs / 2, values["bartlett"])) if "bartlett" in values else None
-    readings = _readings(values, shuffled, pairs, p_value, worthwhile=test.count(USUAL_ALPHA) > 0)
+    readings = _readings(values, pairs, p_value, worthwhile=test.count(USUAL_ALPHA) > 0)
     indices = tuple(
         Index(
             key,
@@ -98,11 +109,13 @@ def _obstacle(prepared: Prepared) -> str | None:
     return None
 
 
-def _indices(matrix: Floats, *, invert: bool) -> tuple[dict[str, float], Vector | None]:
-    """The indices that are defined, and each variable's KMO."""
-    n, p = matrix.shape
-    # Of a wide table, the products of the rows: they have the eigenvalues of the correlation matrix.
-    products = gram(matrix, inverse_root(squared_norms(matrix)))
+def _products(table: Floats) -> Matrix:
+    """The correlations or, of a wide table, the products of the rows, which have the same eigenvalues."""
+    return gram(table, inverse_root(squared_norms(table)))
+
+
+def _indices(products: Matrix, n: int, p: int, *, invert: bool) -> tuple[dict[str, float], Vector | None]:
+    """The indices that are defined, and each variable's KMO. The products are overwritten."""
     psi = max(float(np.vdot(products, products)) - p, 0)
     values = {"psi": psi, "phi": float(np.sqrt(psi / max(p * (p - 1), 1)))}
     if not invert:
@@ -135,7 +148,6 @@ def _off_diagonal_squares(r: Matrix) -> Vector:
 
 def _readings(
     values: dict[str, float],
-    shuffled: dict[str, float],
     pairs: int,
     p_value: float | None,
     *,
@@ -143,11 +155,10 @@ def _readings(
 ) -> dict[str, str]:
     readings = {
         "psi": f"The eigenvalues are {values['psi'] / max(pairs, 1):.1%} of the way from all equal to "
-        f"a single component; shuffled, {shuffled['psi'] / max(pairs, 1):.1%}.",
-        "phi": f"A typical correlation between two variables is ±{values['phi']:.2g}; "
-        f"shuffling leaves ±{shuffled['phi']:.2g}.",
+        "a single component.",
+        "phi": f"A typical correlation between two variables is ±{values['phi']:.2g}.",
     }
-    if p_value is None:
+    if "kmo" not in values:
         return readings
     volume = values["scatter"]
     amount = "next to none" if volume < 1e-6 else f"{np.sqrt(volume):.1%}"
@@ -159,6 +170,8 @@ def _readings(
         if pairs == 2
         else f"Correlation is shared {shared}: “{word}” on Kaiser's scale."
     )
+    if p_value is None:
+        return readings
     shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
     if p_value > USUAL_ALPHA:
         readings["bartlett"] = f"The correlations together are no more than chance gives ({shown})."

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from pcascope.analysis.algebra import eigenpairs, inverse_root, leading, squared_norms
-from pcascope.analysis.arrays import Floats, Vector
+from pcascope.analysis.algebra import eigenpairs, inverse_root, leading
+from pcascope.analysis.arrays import Floats, Indices, Vector
 from pcascope.analysis.blocks import blocks
+from pcascope.analysis.design import Design
+from pcascope.analysis.notices import InputError
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.progress import Progress, unwatched
@@ -17,10 +20,11 @@ from pcascope.analysis.reweighting import refit, rescaling
 _MOST_LOADINGS = 20
 _FEWEST_GROUPS, _MOST_GROUPS = 100, 400
 _FEW_ROWS = 30
+RESAMPLED = {"independent": "observations", "repeated": "subjects", "series": "stretches of the series"}
 _CHI_SQUARE_95 = 5.99  # on two degrees of freedom
 
 # The eigenvalues, the leading weights and the variances of one resample.
-Resample = tuple[Vector, Floats, Vector]
+Resample = tuple[Vector, Floats, Indices, Vector]
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,19 @@ class Bootstrap:
     caution: str | None = None
 
 
-def bootstrap(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress = unwatched) -> Bootstrap:
-    """Resample the rows, scale them again, and match components by order and sign."""
+def bootstrap(
+    prepared: Prepared, fit: Fit, *, seed: int, design: Design | None = None, progress: Progress = unwatched
+) -> Bootstrap:
+    """Resample as the design says, scale again, and match components by order and sign."""
     n, p = prepared.matrix.shape
+    design = design or Design.of_independent(n)
+    stretches = design.stretches()
+    if reason := _obstacle(prepared, design):
+        raise InputError(f"There are no bootstrap intervals, since {reason}.")
     count = min(len(fit.eigenvalues), _MOST_LOADINGS)
     rng = np.random.default_rng(seed)
     grouped = n >= _FEWEST_GROUPS * p
-    draw = (_by_groups if grouped else _by_rows)(prepared, fit, rng)
+    draw = _by_groups(prepared, fit, stretches, rng) if grouped else _by_rows(prepared, fit, design, rng)
     work = p**3 if grouped else n * p * (min(n, p) + 50)
     resamples = int(np.clip(2e9 / work, 100, 1000))
 
@@ -69,8 +79,8 @@ def bootstrap(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress = u
     margin = 1.96 * np.sqrt(squared_errors / resamples)
     kaiser = leading(low * fit.variances.sum() > kaiser_threshold(prepared, fit))
     caution = None
-    if n < _FEW_ROWS:
-        caution = f"With only {n} observations to resample, the intervals are rough."
+    if (units := stretches.max() + 1) < _FEW_ROWS:
+        caution = f"With only {units} {RESAMPLED[design.rows]} to resample, the intervals are rough."
     elif fit.truncated and kaiser == len(fit.eigenvalues):
         caution = f"Bootstrap Kaiser keeps all {kaiser} components that were computed, and might keep more."
     return Bootstrap(
@@ -79,23 +89,31 @@ def bootstrap(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress = u
         np.tanh(estimate - margin),
         np.tanh(estimate + margin),
         kaiser,
-        _ties(prepared, fit, count),
+        _ties(prepared, fit, stretches, count),
         resamples,
         caution,
     )
+
+
+def _obstacle(prepared: Prepared, design: Design) -> str | None:
+    if not prepared.has_rows:
+        return "the file has no rows to resample"
+    if prepared.correlation == "polychoric":
+        return "they would be those of ordinary correlations, not of polychoric ones"
+    return "a stretch of a drifting series is not like the whole" if design.drifts else None
 
 
 def _fisher(correlations: Floats) -> Floats:
     return np.arctanh(np.clip(correlations, -1 + 1e-6, 1 - 1e-6))
 
 
-def _by_rows(prepared: Prepared, fit: Fit, rng: np.random.Generator) -> Callable[[], Resample]:
-    n = len(prepared.matrix)
-
+def _by_rows(
+    prepared: Prepared, fit: Fit, design: Design, rng: np.random.Generator
+) -> Callable[[], Resample]:
     def draw() -> Resample:
         found = refit(
             prepared.matrix,
-            rng.integers(n, size=n),
+            design.resample(rng),
             min(len(fit.eigenvalues), _MOST_LOADINGS),
             rescaling(prepared, fit.variances),
             eigenvalues=len(fit.eigenvalues),
@@ -107,14 +125,17 @@ def _by_rows(prepared: Prepared, fit: Fit, rng: np.random.Generator) -> Callable
     return draw
 
 
-def _by_groups(prepared: Prepared, fit: Fit, rng: np.random.Generator) -> Callable[[], Resample]:
-    """Resample random groups of rows, which are as independent as rows, through their sums."""
+def _by_groups(
+    prepared: Prepared, fit: Fit, stretches: Indices, rng: np.random.Generator
+) -> Callable[[], Resample]:
+    """Resample random groups of stretches, which are as independent as these, through their sums."""
     n, p = prepared.matrix.shape
-    groups = np.array_split(rng.permutation(n), min(n // p, _MOST_GROUPS))
-    sizes = np.array([len(group) for group in groups])
+    group_of = (rng.permutation(stretches.max() + 1) % min(n // p, _MOST_GROUPS))[stretches]
+    sizes = np.bincount(group_of)
+    groups = np.split(np.argsort(group_of, kind="stable"), np.cumsum(sizes)[:-1])
     sums, products = np.empty((len(groups), p)), np.empty((len(groups), p, p))
     for index, group in enumerate(groups):
-        rows = prepared.matrix[np.sort(group)]
+        rows = prepared.matrix[group]
         sums[index], products[index] = rows.sum(axis=0), rows.T @ rows
 
     def draw() -> Resample:
@@ -129,14 +150,14 @@ def _by_groups(prepared: Prepared, fit: Fit, rng: np.random.Generator) -> Callab
     return draw
 
 
-def _ties(prepared: Prepared, fit: Fit, count: int) -> tuple[tuple[int, ...], ...]:
+def _ties(prepared: Prepared, fit: Fit, stretches: Indices, count: int) -> tuple[tuple[int, ...], ...]:
     """Neighbours whose gap two equal eigenvalues would show by chance, 1 time in 20 or more."""
     n = len(prepared.matrix)
     count = min(count + 1, len(fit.eigenvalues))
-    noise = np.zeros(count - 1)  # the sampling variance of the covariance of neighbouring scores
-    for some in blocks(n, count):
-        scores = fit.scores(prepared.matrix[some], count)
-        noise += squared_norms(scores[:, :-1] * scores[:, 1:]) / (n - 1) ** 2
+    # The sampling variance of the covariance of neighbouring scores.
+    scores = (prepared.matrix @ weights for weights in fit.weights.T[:count])
+    sums = (np.bincount(stretches, one * other) / (n - 1) for one, other in pairwise(scores))
+    noise = np.array([each @ each for each in sums])
     # Between equal eigenvalues, gap² ÷ (4 × that variance) is χ² with two degrees of freedom.
     apart = np.diff(fit.eigenvalues[:count]) ** 2 > 4 * noise * _CHI_SQUARE_95
     groups = np.split(np.arange(count), np.flatnonzero(apart) + 1)

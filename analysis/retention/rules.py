@@ -8,6 +8,7 @@ from scipy.special import chdtrc, entr
 
 from pcascope.analysis.algebra import dimensions, leading, runs
 from pcascope.analysis.arrays import Vector
+from pcascope.analysis.design import Design
 from pcascope.analysis.notices import counted
 from pcascope.analysis.options.inference import USUAL_ALPHA, Rule
 from pcascope.analysis.pca import Fit
@@ -52,8 +53,11 @@ class Rules:
         return self.counts[rule]
 
 
-def apply_rules(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress = unwatched) -> Rules:
-    undefined = _obstacles(prepared, fit)
+def apply_rules(
+    prepared: Prepared, fit: Fit, *, seed: int, design: Design | None = None, progress: Progress = unwatched
+) -> Rules:
+    design = design or Design.of_independent(len(prepared.matrix))
+    undefined = _obstacles(prepared, fit, design)
     none, (n, p) = np.empty(0), prepared.matrix.shape
     # Those above the largest eigenvalue of noise, by Marchenko and Pastur's law.
     strong = leading(fit.eigenvalues > kaiser_threshold(prepared, fit) * (1 + np.sqrt(p / n)) ** 2)
@@ -64,7 +68,7 @@ def apply_rules(prepared: Prepared, fit: Fit, *, seed: int, progress: Progress =
     errors = none
     if "cross_validation" not in undefined:
         errors = prediction_errors(
-            prepared, len(fit.eigenvalues), strong, seed, lambda done: progress(0.5 + done / 2)
+            prepared, design, len(fit.eigenvalues), strong, seed, lambda done: progress(0.5 + done / 2)
         )
         if fit.truncated and errors.argmin() == len(errors) - 1:
             undefined["cross_validation"] = "The error still falls at the last component that was computed."
@@ -92,7 +96,18 @@ def kaiser_threshold(prepared: Prepared, fit: Fit) -> float:
     return float(fit.variances.sum()) / (len(fit.variances) - len(runs(prepared.source_of))) * (1 + 1e-9)
 
 
-def _obstacles(prepared: Prepared, fit: Fit) -> dict[str, str]:
+def bartlett_obstacle(prepared: Prepared, design: Design) -> str | None:
+    """Why χ² is not the distribution of Bartlett's statistics here."""
+    if not prepared.has_rows and not prepared.sample_size:
+        return "it needs the sample size"
+    if not design.independent or prepared.removed:
+        return "it needs independent rows"
+    if prepared.origin or prepared.correlation == "polychoric":
+        return "it needs ordinary correlations of variables that could be independent"
+    return None
+
+
+def _obstacles(prepared: Prepared, fit: Fit, design: Design) -> dict[str, str]:
     """Why each rule that cannot be applied here cannot."""
     reasons = {}
     if len(fit.eigenvalues) < 3:
@@ -103,6 +118,13 @@ def _obstacles(prepared: Prepared, fit: Fit) -> dict[str, str]:
         reasons["bartlett"] = "It needs more observations than variables, and none that others determine."
     if runs(prepared.source_of):
         reasons["map"] = "The dummies of a categorical column correlate whatever the data say."
+    if reason := bartlett_obstacle(prepared, design):
+        reasons["bartlett"] = f"{reason[0].upper()}{reason[1:]}."
+    if prepared.origin:
+        tied = "A fixed total, or a step along the rows, ties the variables together whatever the data say."
+        reasons |= dict.fromkeys(("map", "cross_validation"), tied)
+    if not prepared.has_rows:
+        reasons["cross_validation"] = "It needs the rows."
     if fit.truncated:
         needs_all = "It needs every component, and only the leading ones were computed."
         reasons |= dict.fromkeys(("map", "bartlett", "information"), needs_all)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.planted import spiked
+from pcascope.analysis.design import Design
 from pcascope.analysis.retention import adequacy, apply_rules, find_tiers
 from pcascope.analysis.variables import variable_tests
 from tests.retention.pipeline import permuted
@@ -14,7 +15,12 @@ STAGES = {
     "tiers": (1.7, lambda preparation, fit, test: find_tiers(preparation, fit, test, seed=0)),
     "indices": (0.9, lambda preparation, fit, test: adequacy(preparation.prepared, fit, test, seed=0)),
     "rules": (0.9, lambda preparation, fit, _: apply_rules(preparation.prepared, fit, seed=0)),
-    "variables": (0.6, lambda preparation, fit, _: variable_tests(preparation.prepared, fit, 2)),
+    "variables": (
+        0.6,
+        lambda preparation, fit, _: variable_tests(
+            preparation.prepared, fit, 2, Design.of_independent(len(preparation.prepared.rows))
+        ),
+    ),
 }
 
 

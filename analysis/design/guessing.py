@@ -1,0 +1,91 @@
+"""Which subjects, and which order in time, the rows themselves bear out."""
+
+import numpy as np
+
+from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.design.candidates import Grouping
+from pcascope.analysis.design.likeness import MOST_ROWS, Leftovers, at_lag, of_one_unit
+
+_SURE = 3.3  # standard errors
+_FEWEST_SUBJECTS = {"subject": 3, "serial": 5, "unknown": 8}  # fewer are taken for classes
+_MOST_PER_UNIT = 20  # rows that are looked at
+_SMALL_UNIT = 6  # rows; classes are seldom so small
+_FEWEST_IN_SERIES = 12
+_NEGLIGIBLE = 0.03  # the share by which dependence may raise the variance of a correlation
+_NEGLIGIBLE_UNDATED = 0.1  # most files have some order, and a little likeness follows from it
+_CLOSE_NEIGHBOURS = 0.45  # a correlation that sorting a file by some class or size does not leave
+
+
+def best_subject(matrix: Matrix, groupings: list[Grouping]) -> Grouping | None:
+    """A column that is named like subjects, or else the one whose rows are the most alike."""
+    classes = [each.units for each in groupings if each.looks == "class"]
+    merits: dict[int, tuple[bool, float]] = {}
+    for at, each in enumerate(groupings):
+        if each.looks == "class" or np.sum(np.bincount(each.units) > 1) < _FEWEST_SUBJECTS[each.looks]:
+            continue
+        named = each.looks == "subject"
+        if named or not (each.by_stem and any(_same_groups(each.units, other) for other in classes)):
+            merits[at] = named, _dependence(matrix, each)
+    best = max(merits, key=merits.__getitem__, default=None)
+    return groupings[best] if best is not None and any(merits[best]) else None
+
+
+def replicates_in_runs(matrix: Matrix) -> Grouping | None:
+    """Unnamed subjects with equally many rows each, one after the other."""
+    n = len(matrix)
+    sizes = [size for size in range(2, _SMALL_UNIT + 1) if not n % size and n // size >= 8]
+    if not sizes:
+        return None
+    rows = np.arange(min(n, MOST_ROWS))
+    leftovers, neighbours = Leftovers(matrix, rows, 0), at_lag(np.zeros(len(rows), np.intp), 1)
+    found = {}
+    for size in sizes:
+        inside = at_lag(rows // size, 1)
+        within, across = leftovers.likeness(inside), leftovers.likeness(neighbours - inside)
+        found[size] = (within.correlation - across.correlation) / np.hypot(within.error, across.error)
+    best = max(found, key=found.__getitem__)
+    return Grouping(None, np.arange(n) // best) if found[best] > _SURE + 1 else None
+
+
+def seriality(matrix: Matrix, units: Indices | None, times: Vector | None) -> float:
+    """The correlation of neighbours in time within these units, or 0 where they make no series."""
+    n, p = matrix.shape
+    if n < _FEWEST_IN_SERIES:
+        return 0
+    units = np.zeros(n, np.intp) if units is None else units
+    rows = np.lexsort((np.arange(n) if times is None else times, units))[:MOST_ROWS]
+    # Times vouch for the order. Without them, even the weaker components may be what sorts the file.
+    leftovers, units = Leftovers(matrix, rows, weaker=times is None), units[rows]
+    near = leftovers.likeness(at_lag(units, 1))
+    negligible = _NEGLIGIBLE_UNDATED if times is None else _NEGLIGIBLE
+    if near.z < _SURE or 2 * near.correlation**2 * max(1, p / n) < negligible:
+        return 0
+    # In a series the likeness fades within a few rows. That of a class or a subject lasts.
+    fading = leftovers.likeness(at_lag(units, 1) - at_lag(units, 3))
+    fades = fading.z > _SURE - 1 and fading.correlation > near.correlation / 4
+    # In a wide table, the components have taken all that lasts.
+    sure = (
+        (units[0] == units[-1] and (times is not None or p > n))
+        or fades
+        or (near.correlation > _CLOSE_NEIGHBOURS and fading.z > 1)
+    )
+    return near.correlation if sure else 0
+
+
+def _dependence(matrix: Matrix, grouping: Grouping) -> float:
+    """By what share the likeness within these units raises the variance of a correlation; 0 if in doubt."""
+    (n, p), lengths = matrix.shape, np.bincount(grouping.units)
+    order = np.argsort(grouping.units, kind="stable")
+    units = grouping.units[order]
+    place = np.arange(n) - (np.cumsum(lengths) - lengths)[units]
+    rows = order[(place % -(-lengths // _MOST_PER_UNIT)[units] == 0)][:MOST_ROWS]
+    # In a wide table every subject makes a component, and taking them all out would hide the subjects.
+    likely = grouping.looks != "unknown" or n <= _SMALL_UNIT * grouping.count
+    leftovers = Leftovers(matrix, rows, grouping.count // 3 if likely else None)
+    found = leftovers.likeness(of_one_unit(grouping.units[rows]))
+    inflation = float(lengths @ (lengths - 1)) / n * found.correlation**2
+    return inflation if found.z > _SURE and inflation * max(1, p / n) > _NEGLIGIBLE else 0
+
+
+def _same_groups(one: Indices, other: Indices) -> bool:
+    return bool(len(np.unique(one * (other.max() + 1) + other)) == one.max() + 1 == other.max() + 1)

@@ -1,0 +1,33 @@
+"""Dependent rows, turned into rows that the sequential test may take for independent."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pcascope.analysis.algebra import inverse_root, squared_norms
+from pcascope.analysis.arrays import Floats
+from pcascope.analysis.design import Design
+from pcascope.analysis.removed import level_means
+
+_FEWEST_MEANS = 5
+
+
+def independent_views(table: Floats, design: Design) -> Iterator[Floats]:
+    """Of a centred table: first its coefficients at even sizes, then its subjects' means or its surprises.
+
+    Even sizes dilute a component that lies only between subjects, which the means show. And the waves of a
+    series spread one noisy row over all coefficients, where it would pass for a component.
+    """
+    assert design.basis
+    bands, coefficients = design.basis.bands, design.coefficients(table)
+    squares = np.einsum("ij,ij,j->i", coefficients, coefficients, inverse_root(squared_norms(table)) ** 2)
+    levels = np.bincount(bands, squares) / np.maximum(np.bincount(bands), 1)
+    present = levels[bands] > 1e-8 * levels.max()  # a removal leaves nothing between subjects
+    coefficients *= inverse_root(levels)[bands, None].astype(table.dtype)
+    yield coefficients if present.all() else np.asfortranarray(coefficients[present])
+    del coefficients
+    if design.rows == "series":
+        earlier, later = design.neighbours()
+        yield np.asfortranarray(table[later] - np.float32(design.persistence) * table[earlier])
+    elif len(design.lengths) >= _FEWEST_MEANS and present[0]:
+        yield np.asfortranarray(level_means(table, design.units), dtype=table.dtype)
