@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcascope.analysis.algebra import eigenpairs, squared_norms
+from pcascope.analysis.algebra import LARGEST_EXACT, eigenpairs, squared_norms, summed_products
 from pcascope.analysis.arrays import Matrix, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.progress import Progress, unwatched
 
-FULL_UP_TO = 2_000  # when both sides are longer, only the leading components are computed
-LEADING = 50
+LEADING = 50  # when both sides are longer than LARGEST_EXACT, only so many components are computed
 _STEP = 10_000_000_000  # multiplications between reports of progress
 
 # A matrix of products gives eigenvalues down to this share of the largest to about ten digits.
@@ -59,7 +58,7 @@ class Fit:
 def fit_pca(matrix: Matrix, progress: Progress = unwatched) -> Fit:
     """Fit a centred matrix."""
     n, p = matrix.shape
-    truncated = min(n, p) > FULL_UP_TO
+    truncated = min(n, p) > LARGEST_EXACT
     squares, weights = (_leading if truncated else _tall if n > p else _wide)(matrix, progress)
     eigenvalues, variances = squares / (n - 1), column_variances(matrix)
     exists = eigenvalues > _CANCELLED**2 * np.einsum("jk,jk,j->k", weights, weights, variances)
@@ -92,12 +91,12 @@ def _leading(matrix: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
 def _products(rows: Matrix, progress: Progress) -> Matrix:
     """X'X, with a chance to cancel several times a second."""
     n, p = rows.shape
-    total = np.zeros((p, p))
-    for some in blocks(n, p * p, _STEP):
-        progress(0.8 * some.start / n)
-        total += rows[some].T @ rows[some]
-    progress(0.8)
-    return total
+
+    def part(some: slice) -> Matrix:
+        progress(0.8 * some.stop / n)
+        return rows[some]
+
+    return np.asarray(summed_products(map(part, blocks(n, p * p, _STEP))))
 
 
 def _tall(matrix: Matrix, progress: Progress) -> tuple[Vector, Matrix]:

@@ -83,7 +83,7 @@ def test_large_tables_get_their_leading_components_and_the_same_test(shape, monk
     full = fit_pca(prepared.matrix)
     expected = permutation_test(prepared, full, permutations=19, seed=0).draws[:, : pca.LEADING]
     for module in (pca, eigenvalues):
-        monkeypatch.setattr(module, "FULL_UP_TO", 100)
+        monkeypatch.setattr(module, "LARGEST_EXACT", 100)
     fit = fit_pca(prepared.matrix)
     assert (fit.truncated, full.truncated) == (True, False)
     np.testing.assert_allclose(fit.explained, full.explained[: pca.LEADING])
@@ -120,7 +120,7 @@ def test_a_large_fit_reports_between_blocks_and_is_the_same(shape, monkeypatch):
 
 
 def test_a_truncated_fit_can_be_cancelled(monkeypatch):
-    monkeypatch.setattr("pcascope.analysis.pca.FULL_UP_TO", 60)
+    monkeypatch.setattr("pcascope.analysis.pca.LARGEST_EXACT", 60)
 
     def cancel(fraction):
         if fraction > 0.1:
