@@ -80,7 +80,8 @@ def _summary(components: Components, kept: int, alphas: dict[int, float]) -> lis
     if alphas:
         lines.append(("Cronbach's α", [decimal(alphas.get(at, np.nan)) for at in range(kept)]))
     if components.rotation.oblique:
+        lines.append(("Correlation with", [""] * kept))
         for at in range(1, kept):
             lower = [*map(decimal, components.correlations[at, :at]), *[""] * (kept - at)]
-            lines.append((f"Correlation with {components.titles[at]}", lower))
+            lines.append((f"\N{EM SPACE}{components.titles[at]}", lower))
     return [_row(name, [*cells, ""]) for name, cells in lines]

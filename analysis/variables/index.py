@@ -65,10 +65,9 @@ def as_index(preparation: Preparation, components: Components, position: int, gr
 
 def is_weighted_sum(preparation: Preparation) -> bool:
     """Whether each prepared value follows from its own cell by a rule that can be written down."""
-    prepared = preparation.prepared
-    filtered = prepared.origin is not None and prepared.origin.steps is not None
-    adjusted = filtered or prepared.removed is not None or prepared.correlation == "spearman"
-    return not adjusted and preparation.model.transform.kind in ("none", "log", "sqrt")
+    model = preparation.model
+    further_steps = (model.changes, model.steps, model.ranked_among, model.adjustment)
+    return model.transform.kind in ("none", "log", "sqrt") and all(step is None for step in further_steps)
 
 
 def formula(preparation: Preparation, components: Components, position: int) -> Formula | None:

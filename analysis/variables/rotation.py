@@ -33,7 +33,7 @@ UNROTATED = Rotation("none", np.empty((0, 0)))
 
 
 def rotate(fit: Fit, kept: int, method: RotationMethod, progress: Progress = unwatched) -> Rotation:
-    """The largest rotated component comes first, and each one's largest weight is positive."""
+    """The largest rotated component comes first."""
     kept = min(kept, len(fit.eigenvalues))
     if method == "none" or kept < 2:
         return UNROTATED
@@ -44,7 +44,10 @@ def rotate(fit: Fit, kept: int, method: RotationMethod, progress: Progress = unw
     else:
         turn = _varimax(patterns) if method == "varimax" else _promax(patterns)
     turned = patterns @ turn
-    signs = np.sign(turned[np.abs(turned).argmax(axis=0), np.arange(kept)])
+    # As for a PC, the largest weight is positive. Oblique components serve as scales, which should have
+    # few reverse-keyed items, so there it is the sum.
+    largest = turned[np.abs(turned).argmax(axis=0), np.arange(kept)]
+    signs = np.copysign(1, turned.sum(axis=0) if method in OBLIQUE else largest)
     order = np.argsort(-variance_held(fit, turn), kind="stable")
     return Rotation(method, (turn * signs)[:, order], converged)
 

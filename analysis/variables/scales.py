@@ -40,8 +40,9 @@ def scale_of(items: Indices, loadings: Vector, answers: Matrix) -> Scale:
     reversal = float(np.nanmin(answers) + np.nanmax(answers))
     keyed = np.where(loadings < 0, reversal - answers, answers)
     given = ~np.isnan(keyed)
-    covariances, correlations = _pairwise(keyed, given)
+    covariances = _pairwise_covariances(keyed, given)
     own, with_all = np.diag(covariances), covariances.sum(axis=0)
+    correlations = covariances * inverse_root(np.outer(own, own))
     rest = covariances.sum() - 2 * with_all + own  # the variance of the sum of the other items
     with np.errstate(divide="ignore", invalid="ignore"):
         return Scale(
@@ -62,11 +63,10 @@ def _alpha(count: int, item_variances: Vector, variance_of_sum: Vector) -> Vecto
     return count / (count - 1) * (1 - item_variances / variance_of_sum)
 
 
-def _pairwise(answers: Matrix, given: Mask) -> tuple[Matrix, Matrix]:
-    """Covariances and correlations. A pair that fewer than two rows answered counts as unrelated."""
+def _pairwise_covariances(answers: Matrix, given: Mask) -> Matrix:
+    """A pair that fewer than two rows answered counts as unrelated."""
     centred, present = np.where(given, answers - np.nanmean(answers, axis=0), 0), given.astype(float)
     counts = np.maximum(present.T @ present, 1)
     sums = centred.T @ present  # of the first item, over the rows that answered the second
     products = centred.T @ centred - sums * sums.T / counts
-    squares = np.square(centred).T @ present - sums**2 / counts
-    return products / np.maximum(counts - 1, 1), products * inverse_root(squares * squares.T)
+    return np.asarray(products / np.maximum(counts - 1, 1))

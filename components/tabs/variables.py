@@ -13,6 +13,7 @@ from pcascope.components.widgets import (
     export_button,
     field,
     figure,
+    fold,
     grid,
     help_mark,
     icon,
@@ -40,7 +41,8 @@ _ROTATIONS = {
 
 
 def layout() -> list[Component]:
-    return [_meanings(), _index(), _questionnaire(), *_figures(), _all_variables()]
+    heat_map = fold("Heat map", card("pattern", "Strongest variables", figure("loading-map")), cards=True)
+    return [_meanings(), _index(), _questionnaire(), *_figures(), _all_variables(), heat_map]
 
 
 def _meanings() -> Component:
@@ -48,14 +50,16 @@ def _meanings() -> Component:
         switch("naming", "Name and flip"),
         switch("loading_table", "Table for a paper"),
         switch("scales", "Questionnaire scales"),
-        html.Div(field("Use as an index", select("index")), id="with-rows"),
+        html.Div(
+            field("Use as an index", dbc.Select(id="index", placeholder="None", size="sm")), id="with-rows"
+        ),
     )
     return card(
         "meanings",
         "What the components mean",
         html.Div([_meaning(number) for number in range(1, MOST_DESCRIBED + 1)], id="meanings"),
         html.Div(id="meaning-notices"),
-        html.Div(extras, className="extras"),
+        html.Div(fold("Names and signs, index, scales, table for a paper", extras), className="extras"),
         tools=[
             html.Div(switch("by_source", "Sum levels by column"), id="with-levels", hidden=True),
             field("Show", select("measure"), "measure"),
@@ -134,8 +138,7 @@ def _figures() -> list[Component]:
         html.P(id="circle-note", className="note"),
         tools=[field("x", select("x")), field("y", select("y"))],
     )
-    heat_map = card("pattern", "Heat map", figure("loading-map"), size="third")
-    return [_optional(lines), *(_optional(each, hidden=False) for each in (bars, circle, heat_map))]
+    return [_optional(lines), *(_optional(each, hidden=False) for each in (bars, circle))]
 
 
 def _all_variables() -> Component:
@@ -145,5 +148,5 @@ def _all_variables() -> Component:
         grid("variable-grid"),
         html.P([html.Span(id="variable-note"), help_mark("significance")], className="note"),
         tools=[export_button("Drivers", "drivers.csv")],
-        size="wide",
+        size="full",
     )

@@ -27,6 +27,8 @@ def test_rotations_equal_psych(analysed, answers, psych, rotation):
     found = components_of(analysis)
     turn = as_in(psych[f"{rotation} pattern"], found)
     assert np.abs(turn).sum() == 3
+    if found.rotation.oblique:  # psych's own signs, but for the flip
+        assert turn.sum(axis=1).tolist() == [1, -1, 1]
     for name, values in {
         "pattern": found.loadings(3) @ turn,
         "structure": found.structure(3) @ turn,

@@ -19,7 +19,7 @@ from pcascope.components.live import Rows
 from pcascope.components.loading_table import MOST_COLUMNS, decimal, loading_table
 from pcascope.components.slots import Grid, GridColumn, Shown
 from pcascope.components.widgets import button, notice_list, table
-from pcascope.views.shown import shown_components, shown_names
+from pcascope.views.shown import if_noise, shown_components, shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_RANKED, _MOST_TERMS, _MOST_ITEMS = 2000, 60, 60
@@ -142,6 +142,7 @@ def ranking(analysis: TrackedAnalysis) -> Slots:
     ends = [name if label else f"row {name}" for name in labels]
     few = min(_NAMED_AT_EACH_END, len(ends) // 2)
     summary = [
+        if_noise(analysis, index.position, "This component is noise, so the ranking is chance. "),
         f"{components.titles[index.position]} is highest for {listed(ends[:few])}, ",
         f"and lowest for {listed(ends[::-1][:few])}. ",
         button("Wrong way round? Flip it", "edit", {"toggle": {"flip": options.index}}, look="link"),

@@ -21,13 +21,14 @@ from pcascope.analysis.variables.description import leading_components, tier_of
 from pcascope.analysis.variables.loadings import in_blocks
 from pcascope.components.figures import variables as figures
 from pcascope.components.live import Column, Lookup, Rows, Significant
+from pcascope.components.loading_table import decimal
 from pcascope.components.slots import Control, Grid, GridColumn, Shown, width_for
 from pcascope.components.tabs.variables import MEASURE_NAMES, MOST_DESCRIBED
 from pcascope.components.widgets import content, notice_list
 from pcascope.views.axes import chosen_axes
 from pcascope.views.components import tie_notices
 from pcascope.views.scoring import wants_loading_table
-from pcascope.views.shown import shown_components, shown_names
+from pcascope.views.shown import if_noise, shown_components, shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_IN_GRID = 30
@@ -63,16 +64,6 @@ def _choices(titles: Sequence[str]) -> dict[str, str]:
     return {str(at + 1): title for at, title in enumerate(titles)}
 
 
-def _of_noise(analysis: TrackedAnalysis, position: int, warning: str) -> object:
-    """The warning, at every α at which the component at this position is noise."""
-    if (tiers := analysis.so_far(TIERS)) is None:
-        return ""
-    rotated = shown_components(analysis).rotated
-    return analysis.live.by(
-        "alpha", lambda alpha: warning if tier_of(position, rotated, *tiers.counts(alpha)) == "noise" else ""
-    )
-
-
 @panel
 def meanings(analysis: TrackedAnalysis) -> Slots:
     options = analysis.options
@@ -88,7 +79,11 @@ def meanings(analysis: TrackedAnalysis) -> Slots:
     kept, components = analysis.number_kept(), shown_components(analysis)
     yield {"measure": Control(_measure(analysis), _measure_names(analysis))}
     offered = components.titles[: max(kept, options.index or 0)]
-    yield {"index": Control(str(options.index or ""), {"": "None", **_choices(offered)})}
+    yield {
+        "index": Control(
+            str(options.index or ""), {**_choices(offered), **({"": "None"} if options.index else {})}
+        )
+    }
     given = names_by_number(options.name)
     for number in range(1, MOST_DESCRIBED + 1):
         yield {f"line-{number}": Shown(number <= kept), f"naming-{number}": Shown(naming)}
@@ -175,7 +170,7 @@ def spectral(analysis: TrackedAnalysis) -> Slots:
         "loading-lines": figures.loading_lines(
             wavelengths, values, MEASURE_NAMES[_measure(analysis)], titles
         ),
-        "lines-note": [note, _of_noise(analysis, 0, "No component is real: these lines are chance.")],
+        "lines-note": [note, if_noise(analysis, 0, "No component is real: these lines are chance.")],
     }
 
 
@@ -199,7 +194,7 @@ def drivers(analysis: TrackedAnalysis) -> Slots:
         "component": Control(str(position + 1), _choices(found.titles)),
         "driver-bars": figures.driver_bars(found, values, title, position, interval, analysis.live),
         "driver-note": [
-            _of_noise(analysis, position, "This component is noise: the order is chance. "),
+            if_noise(analysis, position, "This component is noise: the order is chance. "),
             note,
         ],
     }
@@ -219,7 +214,7 @@ def circle(analysis: TrackedAnalysis) -> Slots:
     yield {name: Control(str(at + 1), _choices(found.titles)) for name, at in zip("xy", axes, strict=True)}
     note = "Arrows end at the variables' correlations with the two components."
     if components.rotation.oblique and max(axes) < components.rotated:
-        note += f" These correlate too (r = {components.correlations[axes[0], axes[1]]:.2f})."
+        note += f" These correlate at {decimal(components.correlations[axes[0], axes[1]])}."
     yield {
         "correlation-circle": figures.correlation_circle(
             found, axes, components.axis_titles(axes), analysis.live
@@ -230,9 +225,7 @@ def circle(analysis: TrackedAnalysis) -> Slots:
 
 @panel
 def pattern(analysis: TrackedAnalysis) -> Slots:
-    yield {"pattern-card": Shown(not _is_spectral(analysis))}
-    if not _is_spectral(analysis):
-        yield {"loading-map": figures.loading_map(*_measures(analysis), analysis.live)}
+    yield {"loading-map": figures.loading_map(*_measures(analysis), analysis.live)}
 
 
 @panel
@@ -267,7 +260,7 @@ def variables(analysis: TrackedAnalysis) -> Slots:
         note.append("A summed column has no sign, and its levels are tested one by one.")
     elif tests := analysis.with_number_kept().so_far(VARIABLE_TESTS):
         if tests.version != "undefined":
-            heads[1:1] = [
+            heads += [
                 GridColumn("yes", "Tied to others", extra={"minWidth": 108}),
                 GridColumn("q", "q-value", ".2~g"),
             ]
