@@ -80,16 +80,22 @@ def _polychoric(analysis: Analysis) -> Iterator[str]:
 
 def _adequacy(analysis: Analysis) -> Iterator[str]:
     """Papers on questionnaires, rotations and indices are expected to give these."""
-    usual = wants_scales(analysis) or analysis.options.rotation != "none" or analysis.options.index
-    if not usual or not (found := if_possible(analysis, ADEQUACY)) or found.bartlett_p_value is None:
+    options, of_which = analysis.options, ""
+    if not (wants_scales(analysis) or options.rotation != "none" or options.index):
         return
-    count, p_value = len(analysis.get(FIT).variances), found.bartlett_p_value
-    yield (
-        f"The Kaiser–Meyer–Olkin measure of sampling adequacy was {found.values['kmo']:.2f} (Kaiser and Rice "
-        f"1974), and Bartlett's test of sphericity gave χ²({count * (count - 1) // 2}) = "
-        f"{found.values['bartlett']:,.1f}, {'p < 0.001' if p_value < 0.001 else f'p = {p_value:.3f}'} "
-        "(Bartlett 1950)."
-    )
+    found = if_possible(analysis, ADEQUACY)
+    if found and (kmo := found.values["kmo"]) is not None:
+        yield f"The Kaiser–Meyer–Olkin measure of sampling adequacy was {kmo:.2f} (Kaiser and Rice 1974)."
+    if options.correlation == "polychoric":  # these are too noisy for its χ²
+        found = if_possible(analysis.under(options.changed(correlation="pearson")), ADEQUACY)
+        of_which = ", on the Pearson correlations of the answers,"
+    if found and (p_value := found.bartlett_p_value) is not None:
+        count = len(analysis.get(FIT).variances)
+        yield (
+            f"Bartlett's test of sphericity{of_which} gave χ²({count * (count - 1) // 2}) = "
+            f"{found.values['bartlett']:,.1f}, {'p < 0.001' if p_value < 0.001 else f'p = {p_value:.3f}'} "
+            "(Bartlett 1950)."
+        )
 
 
 def _retained(analysis: Analysis) -> Iterator[str]:
