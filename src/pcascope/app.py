@@ -1,17 +1,15 @@
 """The Dash application."""
 
-import io
 from pathlib import Path
 from urllib.parse import quote
 
 import sklearn.decomposition  # noqa: F401  (slow to import, and the first upload should not wait for it)
 from dash import Dash
-from flask import Flask, Response, abort, jsonify
+from flask import Flask
 
-from pcascope.callbacks import controls, downloads, edits, pages, panels
+from pcascope.callbacks import controls, downloads, edits, pages, panels, start
 from pcascope.service import vendor, web
 from pcascope.service.core import Service
-from pcascope.service.examples import EXAMPLES
 from pcascope.service.settings import Settings
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -46,12 +44,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     panels.register(app, service)
     edits.register(app, service)
     controls.register(app)
-
-    @server.post(f"{prefix}examples/<name>")
-    def open_example(name: str) -> Response:
-        example = EXAMPLES.get(name) or abort(404, "There is no such example.")
-        return jsonify(url=f"{prefix}t/{service.add_table(f'{name}.csv', io.BytesIO(example.csv()))}")
-
+    start.register(app, service)
     vendor.install(server, prefix)
     web.install(server, service, script_hashes=app.csp_hashes())
     return server

@@ -25,7 +25,6 @@ def findings(service, table_id, options):
         "eigenvalues": fit.eigenvalues.tolist(),
         "weights": fit.weights.ravel().tolist(),
         "p_values": analysis.get(TEST).p_values.tolist(),
-        "null_medians": analysis.get(TEST).band.median.tolist(),
     }
 
 
@@ -39,6 +38,8 @@ def main(scratch):
     reference = service.store.attach(folder, "sites.csv", io.BytesIO(sheet.encode()), None)
     options = Options(samples=reference, drop_rows=(3,) * 400, scale="pareto", seed=5, alpha=0.01)
     expected = {"link": service.link(table_id, options), "findings": findings(service, table_id, options)}
+
+    expected["defaults"] = Options().model_dump(mode="json")
 
     target = Path(__file__).with_name(f"format_{FORMAT}")
     shutil.rmtree(target, ignore_errors=True)

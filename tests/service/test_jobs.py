@@ -10,7 +10,7 @@ from pcascope.analysis.notices import InputError, Remedy
 from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.preparing import PREPARATION
-from pcascope.analysis.pipeline.stage import Stopped
+from pcascope.analysis.pipeline.stage import STAGES, Stopped
 from pcascope.analysis.pipeline.testing import TEST
 from pcascope.service.jobs import queue, watched
 from pcascope.service.saved import take_in
@@ -19,7 +19,9 @@ from tests.service.stand_in import after_gated, bulky, faulty, gated, refusing, 
 
 
 def tab(service, table, visitor="one", stopped=False, **options):
-    return service.analysis(table, Options(**options), visitor=visitor, stopped=stopped, wait=0.02)
+    return service.analysis(
+        table, Options(**options), visitor=visitor, stopped=STAGES if stopped else (), wait=0.02
+    )
 
 
 def test_a_job_delivers_the_fit_and_the_view_recomputes_nothing(service, table):
@@ -71,6 +73,12 @@ def test_cancel_stops_a_job_unless_another_visitor_wants_it(make_service, table,
     assert events() == ["start 0"]
     pending(tab(service, table, "b", stopped=True), gated)
     until(lambda: "end 0" in events(), 10)
+
+
+def test_a_cancelled_stage_leaves_the_others_working(service, table):
+    analysis = service.analysis(table, Options(), visitor="one", stopped={TEST.name})
+    assert result(analysis, FIT).eigenvalues == pytest.approx(eigenvalues())
+    assert isinstance(pending(analysis, TEST), Stopped)
 
 
 def test_a_request_that_still_waits_does_not_undo_a_cancel(make_service, table, events):

@@ -5,7 +5,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
 from importlib.metadata import version
@@ -62,7 +62,7 @@ class Service:
         options: Options,
         *,
         visitor: str,
-        stopped: bool = False,
+        stopped: Collection[str] = (),
         wait: float = 0.15,
         awaited: str | None = None,
     ) -> Analysis:

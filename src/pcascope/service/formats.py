@@ -12,7 +12,7 @@ FORMAT = 2
 # Links and saved analyses hold only what differs from the defaults, so each format keeps its own. These are
 # the values that give what its defaults gave, where today's do not.
 _FORMER_DEFAULTS: dict[int, dict[str, object]] = {
-    1: {"missing": "mean"},
+    1: {"missing": "mean", "arrows": 30, "measure": "loadings"},
 }
 
 # Format 1 mirrored an axis of the plot. Each of its switches, with the axis's option and that one's default.
@@ -32,7 +32,8 @@ def options_in_format(format_: int, values: Mapping[str, object], limits: Limits
         for switch, (axis, default) in MIRRORS.items()
         if str(values.get(switch)).lower() in ("true", "t", "yes", "y", "on", "1")
     ]
-    if mirrored:
+    # With a rotation, `flip` would reach the rotated loadings, which the plot never showed.
+    if mirrored and values.get("rotation", "none") == "none":
         current.setdefault("flip", mirrored)
     return checked_options(_FORMER_DEFAULTS.get(format_, {}) | current, limits)
 

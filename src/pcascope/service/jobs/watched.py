@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -46,7 +46,7 @@ def _leading_to(stage: Stage[Any]) -> Iterator[Stage[Any] | None]:
 @dataclass
 class WatchedAnalysis(StoredAnalysis):
     visitor: str
-    stopped: bool
+    stopped: Collection[str]  # the stages that the visitor cancelled
     wait: float  # seconds, before a job counts as pending
     awaited: str | None  # a stage whose progress the page shows already, and which can take longer
     has_left: Callable[[], bool]  # whether the request's client has closed its connection
@@ -58,7 +58,7 @@ class WatchedAnalysis(StoredAnalysis):
         while (result := cache.get(job.result)) is MISSING:
             if not self.folder.exists():
                 raise UnknownTable("deleted")
-            if self.stopped:
+            if stage.name in self.stopped:
                 job.withdraw(self.visitor)
                 job.withdraw_from_table(UPLOADER)
                 raise Stopped(stage, None, self._partial(job))
