@@ -6,6 +6,7 @@ Columns go by position, so no name from the file is ever part of the script.
 import hashlib
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -145,6 +146,9 @@ def _turning(components: Components) -> Iterator[str]:
 
 
 def _checksum(source: Source) -> str:
+    """No file matches a table in memory."""
+    if not isinstance(source.content, Path):
+        return ""
     with source.path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -152,6 +156,8 @@ def _checksum(source: Source) -> str:
 def _from_file(analysis: Analysis) -> Iterator[str]:
     table, preparation, options = analysis.get(TABLE), analysis.get(PREPARATION), analysis.options
     model = preparation.model
+    if not isinstance(analysis.source().content, Path):
+        raise NotBriefError("the contents of a table in memory")
     reading = plain_reading(analysis)
     yield reading.code
     yield from _rows(table, preparation, reading, options)
