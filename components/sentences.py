@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
-from pcascope.analysis.notices import counted
+from pcascope.analysis.design import Design
+from pcascope.analysis.notices import counted, listed
 from pcascope.analysis.nulls import PermutationTest
 from pcascope.analysis.pca import Fit
+from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.retention import Tiers
+
+UNTESTED = "The components cannot be tested without the sample size."
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,7 @@ class Standing:
     clear: int
     weaker: int
     shuffling: int
+    in_changes: int  # the components that the changes of a drifting series share
     borderline: tuple[int, ...]
     reachable: bool  # whether this many shuffles can give a p-value as small as α
 
@@ -22,8 +27,10 @@ class Standing:
 def standing(test: PermutationTest, tiers: Tiers | None, alpha: float) -> Standing:
     shuffling = test.count(alpha)
     clear, weaker = tiers.counts(alpha) if tiers else (shuffling, 0)
+    in_changes = tiers.in_changes(alpha) if tiers else 0
     borderline = tuple(test.borderline(alpha).tolist())
-    return Standing(clear, weaker, shuffling, borderline, alpha * (test.permutations + 1) >= 1 - 1e-9)
+    reachable = alpha * (test.permutations + 1) >= 1 - 1e-9
+    return Standing(clear, weaker, shuffling, in_changes, borderline, reachable)
 
 
 def finding(at: Standing) -> str:
@@ -34,20 +41,28 @@ def finding(at: Standing) -> str:
     return f"{counted(at.clear, 'component')} stand{'s' * (at.clear == 1)} out from shuffled data"
 
 
+def allowance(prepared: Prepared, design: Design) -> str:
+    """What the shuffled tables have kept, as a clause to follow the finding. It holds the user's text."""
+    kept = [] if design.independent else [design.allowance]
+    if origin := prepared.origin:
+        kept += ["the fixed total"] * bool(origin.closures) + ["the spectra's treatment"] * bool(origin.steps)
+    return f", allowing for {listed(kept)}" if kept else ""
+
+
 def consequence(at: Standing, fit: Fit) -> str:
     if at.clear:
         share = fit.explained[: at.clear].sum()
         return f"{'It holds' if at.clear == 1 else 'They hold'} {share:.1%} of the variance."
-    return "There is nothing for PCA to find here." if at.reachable and not at.weaker else ""
+    if at.in_changes:
+        return f"But the changes from row to row share {counted(at.in_changes, 'component')}."
+    return "There is nothing for PCA to find here." if at.reachable else ""
 
 
 def weaker_sentence(at: Standing) -> str:
-    verb = "is" if at.weaker == 1 else "are"
-    return (
-        f"{counted(at.weaker, 'weaker component')} {verb} real too, but may be largely noise."
-        if at.weaker
-        else ""
-    )
+    if not at.weaker:
+        return ""
+    verb = "carries" if at.weaker == 1 else "carry"
+    return f"{counted(at.weaker, 'weaker component')} {verb} some signal, mixed with much noise."
 
 
 def doubt_sentence(at: Standing) -> str:
@@ -59,12 +74,16 @@ def doubt_sentence(at: Standing) -> str:
 def variance_sentence(fit: Fit, target: float) -> str:
     count = fit.count_for_variance(target)
     if fit.truncated and fit.explained.sum() < target:
-        return f"Reaching {100 * target:g}% takes more than {count}."
+        return f"Reaching {100 * target:g}% takes more than {counted(count, 'component')}."
     return f"Reaching {100 * target:g}% takes {counted(count, 'component')}."
 
 
-def sentences(fit: Fit, test: PermutationTest, tiers: Tiers | None, alpha: float, target: float) -> str:
-    """The verdict as text, for the command line."""
+def sentences(
+    fit: Fit, test: PermutationTest, tiers: Tiers | None, alpha: float, target: float, allowed: str = ""
+) -> str:
+    """The verdict as text, for the command line. `allowed` is the allowance."""
+    if not test.permutations:
+        return f"{UNTESTED} {variance_sentence(fit, target)}"
     at = standing(test, tiers, alpha)
-    parts = [f"{finding(at)} (p ≤ {alpha:g}).", consequence(at, fit), variance_sentence(fit, target)]
+    parts = [f"{finding(at)} (p ≤ {alpha:g}){allowed}.", consequence(at, fit), variance_sentence(fit, target)]
     return " ".join(filter(None, [*parts, weaker_sentence(at), doubt_sentence(at)]))

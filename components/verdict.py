@@ -1,5 +1,6 @@
 """The answer, in plain words."""
 
+import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
@@ -17,23 +18,45 @@ from pcascope.components.sentences import (
     variance_sentence,
     weaker_sentence,
 )
-from pcascope.components.widgets import button, content
+from pcascope.components.widgets import acting, button, content
+
+ROW_CHOICES = {
+    "": "Guess from the table",
+    "independent": "Independent",
+    "repeated": "Repeated within subjects",
+    "series": "A series in time",
+}
 
 
 def verdict(
-    fit: Fit, test: PermutationTest, tiers: Tiers | None, live: Live, *, provisional: bool, more: int | None
+    fit: Fit,
+    test: PermutationTest,
+    tiers: Tiers | None,
+    live: Live,
+    *,
+    allowed: str,
+    keep: object,
+    more: int | None,
+    rows: str | None,
 ) -> list[Component]:
-    """`more` is the number of permutations to offer where they are too few."""
+    """`allowed` is what the test allows for, and `more` the permutations to offer where they are too few.
+
+    With `rows`, the control that changes the design follows.
+    """
 
     def details(at: Standing) -> list[object]:
         parts: list[object] = []
         if at.weaker:
-            keep = button(
-                f"Keep all {at.clear + at.weaker}", "change", {"keep": "weaker"}, look="link inline"
-            )
-            parts += [" ", weaker_sentence(at), " ", keep]
+            total = at.clear + at.weaker
+            offer = button(f"Keep all {total}", "change", {"keep": "weaker"}, look="link inline")
+            parts += [
+                " ",
+                weaker_sentence(at),
+                " ",
+                f"All {total} are kept." if keep in ("weaker", total) else offer,
+            ]
         parts += [" ", doubt_sentence(at)]
-        if provisional:
+        if tiers is None:
             return [*parts, f" Provisional, after {test.permutations:,} permutations."]
         if at.borderline and at.reachable:
             names = listed([f"PC{position + 1}" for position in at.borderline])
@@ -48,20 +71,32 @@ def verdict(
 
     headline = [
         live.by("alpha", lambda alpha: f"{finding(at(alpha))} "),
-        html.Span(content(live.text("alpha", "(p ≤ {:g}).")), className="text-nowrap"),
-        " ",
+        html.Span(content(live.text("alpha", "(p ≤ {:g})")), className="text-nowrap"),
+        f"{allowed}. ",
         live.by("alpha", lambda alpha: consequence(at(alpha), fit)),
     ]
     further = [
         live.by("variance", lambda target: variance_sentence(fit, target)),
         html.Span(content(live.by("alpha", at, details))),
+        *([_design_control(rows)] if rows else []),
     ]
     return [html.P(content(*headline), className="headline"), html.P(content(*further), className="details")]
 
 
-def awaiting_verdict(fit: Fit, live: Live) -> list[Component]:
+def _design_control(rows: str) -> Component:
+    choices = [{"value": value, "label": label} for value, label in ROW_CHOICES.items()]
+    return acting(
+        "How the rows are related",
+        dbc.Select(options=choices, value=rows, size="sm"),
+        "set",
+        "rows",
+        bare=True,
+    )
+
+
+def without_verdict(headline: str, fit: Fit, live: Live) -> list[Component]:
     reach = live.by("variance", lambda target: variance_sentence(fit, target))
     return [
-        html.P("The components are fitted, but not yet tested.", className="headline"),
+        html.P(headline, className="headline"),
         html.P(content(reach), className="details"),
     ]

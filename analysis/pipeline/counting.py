@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pcascope.analysis.options.inference import Rule, Thresholds
+from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import BOOTSTRAP, RULES, TEST, TIERS
+from pcascope.analysis.retention import Rules, rules_by_size
+from pcascope.analysis.retention.resampling import bootstrap_obstacle
 
 
 @dataclass(frozen=True)
@@ -28,15 +32,47 @@ def count_by(analysis: Analysis, rule: Rule | int) -> Count:
             return Count("alpha", lambda _: rule)
         case "variance":
             return Count("variance", analysis.get(FIT).count_for_variance)
+        case "permutation" | "clear" | "weaker" if not _can_be_tested(analysis):
+            return Count("alpha", lambda _: None)
         case "permutation":
             return Count("alpha", analysis.get(TEST).count)
         case "clear" | "weaker":
             tiers, depth = analysis.get(TIERS), 1 if rule == "clear" else 2
             return Count("alpha", lambda alpha: sum(tiers.counts(alpha)[:depth]))
+        case "bootstrap_kaiser" if why_undefined(analysis, rule):
+            return Count("alpha", lambda _: None)
         case "bootstrap_kaiser":
             return count_by(analysis, analysis.get(BOOTSTRAP).kaiser)
-    rules = analysis.get(RULES)
+    rules = _rules(analysis, rule)
     return Count("alpha", lambda alpha: rules.count(rule, alpha))
+
+
+def why_undefined(analysis: Analysis, rule: Rule) -> str | None:
+    match rule:
+        case "variance":
+            return None
+        case "permutation" | "clear" | "weaker":
+            return None if _can_be_tested(analysis) else "It needs the sample size."
+        case "bootstrap_kaiser":
+            return bootstrap_obstacle(analysis.get(PREPARATION).prepared, analysis.get(DESIGN))
+    return _rules(analysis, rule).undefined.get(rule)
+
+
+def _can_be_tested(analysis: Analysis) -> bool:
+    prepared = analysis.get(PREPARATION).prepared
+    return prepared.has_rows or bool(prepared.sample_size)
+
+
+def _rules(analysis: Analysis, rule: Rule) -> Rules:
+    by_size = rules_by_size(analysis.get(PREPARATION).prepared, analysis.get(FIT))
+    return by_size if rule in by_size.counts else analysis.get(RULES)
+
+
+def count_kept(analysis: Analysis) -> Count:
+    """By the chosen rule. Where that is a test and none can be run, Kaiser's rule stands in."""
+    rule = analysis.options.keep
+    untested = rule in ("permutation", "clear", "weaker") and not _can_be_tested(analysis)
+    return count_by(analysis, "kaiser" if untested else rule)
 
 
 def usable(count: int | None, analysis: Analysis) -> int:
@@ -45,7 +81,7 @@ def usable(count: int | None, analysis: Analysis) -> int:
 
 
 def number_kept(analysis: Analysis) -> int:
-    return usable(count_by(analysis, analysis.options.keep).now(analysis.options), analysis)
+    return usable(count_kept(analysis).now(analysis.options), analysis)
 
 
 def with_number_kept(analysis: Analysis, count: int | None = None) -> Analysis:

@@ -2,7 +2,14 @@
 
 from pcascope.analysis.retention.indices import Adequacy, Index, adequacy
 from pcascope.analysis.retention.resampling import Bootstrap, bootstrap
-from pcascope.analysis.retention.rules import RULE_NAMES, RuleName, Rules, apply_rules, disagreement
+from pcascope.analysis.retention.rules import (
+    RULE_NAMES,
+    RuleName,
+    Rules,
+    apply_rules,
+    disagreement,
+    rules_by_size,
+)
 from pcascope.analysis.retention.tiers import Tiers, find_tiers
 
 __all__ = [
@@ -18,4 +25,5 @@ __all__ = [
     "bootstrap",
     "disagreement",
     "find_tiers",
+    "rules_by_size",
 ]

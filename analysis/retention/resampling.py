@@ -48,8 +48,8 @@ def bootstrap(
     n, p = prepared.matrix.shape
     design = design or Design.of_independent(n)
     stretches = design.stretches()
-    if reason := _obstacle(prepared, design):
-        raise InputError(f"There are no bootstrap intervals, since {reason}.")
+    if reason := bootstrap_obstacle(prepared, design):
+        raise InputError(reason)
     count = min(len(fit.eigenvalues), _MOST_LOADINGS)
     rng = np.random.default_rng(seed)
     grouped = n >= _FEWEST_GROUPS * p
@@ -95,12 +95,14 @@ def bootstrap(
     )
 
 
-def _obstacle(prepared: Prepared, design: Design) -> str | None:
+def bootstrap_obstacle(prepared: Prepared, design: Design) -> str | None:
     if not prepared.has_rows:
-        return "the file has no rows to resample"
+        return "The file has no rows for the bootstrap to resample."
     if prepared.correlation == "polychoric":
-        return "they would be those of ordinary correlations, not of polychoric ones"
-    return "a stretch of a drifting series is not like the whole" if design.drifts else None
+        return "There are no bootstrap intervals for polychoric correlations."
+    return (
+        "A series that drifts has no like stretches for the bootstrap to resample." if design.drifts else None
+    )
 
 
 def _fisher(correlations: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The classical rules for how many components to keep."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,8 @@ from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.progress import Progress, unwatched
 from pcascope.analysis.retention.curves import partial_correlations, prediction_errors
 
+_NEEDS_ALL = "It needs every component, and only the leading ones were computed."
+
 
 @dataclass(frozen=True)
 class RuleName:
@@ -26,11 +28,13 @@ class RuleName:
 RULE_NAMES: dict[Rule, RuleName] = {
     "clear": RuleName("Clear", "Stand out from shuffled data, and from the noise that earlier ones leave."),
     "weaker": RuleName("Clear + weaker", "Adds real components that stronger ones hide from shuffling."),
-    "permutation": RuleName("Permutation test", "Larger than the same component of shuffled tables."),
+    "permutation": RuleName(
+        "Permutation (parallel analysis)", "Larger than the same component of shuffled tables."
+    ),
     "variance": RuleName("Variance target", "As many as it takes to reach the target, real or not."),
     "kaiser": RuleName("Kaiser", "Hold more variance than the average variable. Keeps noise too."),
     "bootstrap_kaiser": RuleName("Bootstrap Kaiser", "Kaiser's rule, met by the whole 95% interval."),
-    "elbow": RuleName("Elbow", "Come before the sharpest bend of the scree plot."),
+    "elbow": RuleName("Elbow (scree test)", "Come before the sharpest bend of the scree plot."),
     "broken_stick": RuleName("Broken stick", "Hold more than their piece of a randomly broken stick."),
     "map": RuleName("Velicer's MAP", "Leave the smallest partial correlations between the variables."),
     "bartlett": RuleName("Bartlett's test", "Kept until the remaining eigenvalues could all be equal."),
@@ -53,42 +57,46 @@ class Rules:
         return self.counts[rule]
 
 
+def rules_by_size(prepared: Prepared, fit: Fit) -> Rules:
+    """Those that need only the eigenvalues, and so take no time."""
+    counts: dict[str, int | None] = {
+        "kaiser": leading(fit.eigenvalues > kaiser_threshold(prepared, fit)),
+        "elbow": _elbow(fit.eigenvalues),
+        "broken_stick": leading(fit.explained > _broken_stick(prepared)[: len(fit.explained)]),
+        "information": round(float(np.exp(entr(fit.explained).sum()))),
+    }
+    undefined = {"elbow": "A bend takes at least three components."} if len(fit.eigenvalues) < 3 else {}
+    if fit.truncated:
+        undefined["information"] = _NEEDS_ALL
+        for rule in ("kaiser", "broken_stick"):
+            if counts[rule] == len(fit.eigenvalues):
+                undefined[rule] = "It keeps every component that was computed, and maybe more."
+    return Rules(counts | dict.fromkeys(undefined), undefined, *np.empty((3, 0)))
+
+
 def apply_rules(
     prepared: Prepared, fit: Fit, *, seed: int, design: Design | None = None, progress: Progress = unwatched
 ) -> Rules:
-    design = design or Design.of_independent(len(prepared.matrix))
-    undefined = _obstacles(prepared, fit, design)
-    none, (n, p) = np.empty(0), prepared.matrix.shape
+    n, p = prepared.matrix.shape
+    design, by_size = design or Design.of_independent(n), rules_by_size(prepared, fit)
+    counts, undefined = dict(by_size.counts), by_size.undefined | _obstacles(prepared, fit, design)
     # Those above the largest eigenvalue of noise, by Marchenko and Pastur's law.
     strong = leading(fit.eigenvalues > kaiser_threshold(prepared, fit) * (1 + np.sqrt(p / n)) ** 2)
-    equal = none if "bartlett" in undefined else _equality_p_values(prepared, fit.eigenvalues)
-    partial = (
-        none if "map" in undefined else partial_correlations(fit, strong, lambda done: progress(done / 2))
-    )
-    errors = none
+    equal = partial = errors = np.empty(0)
+    if "map" not in undefined:
+        partial = partial_correlations(fit, strong, lambda done: progress(done / 2))
+        counts["map"] = int(partial.argmin())
+    if "bartlett" not in undefined:
+        equal = _equality_p_values(prepared, fit.eigenvalues)
+        counts["bartlett"] = leading(equal <= USUAL_ALPHA)
     if "cross_validation" not in undefined:
         errors = prediction_errors(
             prepared, design, len(fit.eigenvalues), strong, seed, lambda done: progress(0.5 + done / 2)
         )
+        counts["cross_validation"] = int(errors.argmin())
         if fit.truncated and errors.argmin() == len(errors) - 1:
             undefined["cross_validation"] = "The error still falls at the last component that was computed."
-    rules: dict[str, Callable[[], int]] = {
-        "kaiser": lambda: leading(fit.eigenvalues > kaiser_threshold(prepared, fit)),
-        "elbow": lambda: _elbow(fit.eigenvalues),
-        "broken_stick": lambda: leading(fit.explained > _broken_stick(prepared)[: len(fit.explained)]),
-        "map": lambda: int(partial.argmin()),
-        "bartlett": lambda: leading(equal <= USUAL_ALPHA),
-        "information": lambda: round(float(np.exp(entr(fit.explained).sum()))),
-        "cross_validation": lambda: int(errors.argmin()),
-    }
-    counts = {rule: None if rule in undefined else count() for rule, count in rules.items()}
-    for rule in ("kaiser", "broken_stick"):
-        if fit.truncated and counts[rule] == len(fit.eigenvalues):
-            counts[rule], undefined[rule] = (
-                None,
-                "It keeps every component that was computed, and maybe more.",
-            )
-    return Rules(counts, undefined, equal, partial, errors)
+    return Rules(counts | dict.fromkeys(undefined), undefined, equal, partial, errors)
 
 
 def kaiser_threshold(prepared: Prepared, fit: Fit) -> float:
@@ -108,10 +116,8 @@ def bartlett_obstacle(prepared: Prepared, design: Design) -> str | None:
 
 
 def _obstacles(prepared: Prepared, fit: Fit, design: Design) -> dict[str, str]:
-    """Why each rule that cannot be applied here cannot."""
+    """Why each of the slower rules that cannot be applied here cannot."""
     reasons = {}
-    if len(fit.eigenvalues) < 3:
-        reasons["elbow"] = "A bend takes at least three components."
     if len(prepared.matrix) < 4 or len(prepared.sources) < 2:
         reasons["cross_validation"] = "It takes at least four observations and two columns."
     if len(fit.eigenvalues) < dimensions(prepared):
@@ -126,8 +132,7 @@ def _obstacles(prepared: Prepared, fit: Fit, design: Design) -> dict[str, str]:
     if not prepared.has_rows:
         reasons["cross_validation"] = "It needs the rows."
     if fit.truncated:
-        needs_all = "It needs every component, and only the leading ones were computed."
-        reasons |= dict.fromkeys(("map", "bartlett", "information"), needs_all)
+        reasons |= dict.fromkeys(("map", "bartlett"), _NEEDS_ALL)
     return reasons
 
 

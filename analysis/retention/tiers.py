@@ -33,12 +33,16 @@ class Tiers:
     notices: tuple[Notice, ...] = ()
     withheld: str | None = None  # why no weaker components are counted
     sequential: bool = True  # False where the permutation test alone decides
+    drifting: bool = False  # the sequential test then speaks of the changes from row to row
 
     def counts(self, alpha: float) -> tuple[int, int]:
         """The clear components, and the weaker ones that follow them."""
         real = leading(self.sequential_p_values <= alpha)
         clear = min(leading(self.permutation_p_values <= alpha), real)
         return clear, max(min(real, self.substantial) - clear, 0) if clear else 0
+
+    def in_changes(self, alpha: float) -> int:
+        return leading(self.sequential_p_values <= alpha) if self.drifting else 0
 
     @property
     def total(self) -> int:
@@ -91,7 +95,7 @@ def find_tiers(
     if fit.truncated and tiers.total == len(fit.eigenvalues):
         text = f"All {tiers.total} computed components stand out from noise, so there may be more."
         notices.append(Notice(text, level="warning"))
-    return replace(tiers, notices=tuple(notices))
+    return replace(tiers, notices=tuple(notices), drifting=design.drifts)
 
 
 @dataclass(frozen=True)
@@ -166,7 +170,7 @@ def _working_copy(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
 def _why_no_weaker(prepared: Prepared, design: Design, gappy: list[str]) -> str | None:
     """The weaker tier rests on the sequential test alone, which these would mislead."""
     if prepared.origin:
-        cause = "Smoothing or correcting spectra" if prepared.origin.steps else "A fixed total"
+        cause = "A fixed total" if prepared.origin.closures else "The treatment of each row"
         return f"{cause} ties the variables together, which would pass for weaker components."
     if prepared.removed and design.independent and prepared.removed.rank > len(prepared.rows) / 20:
         return "What was removed ties the rows together, which would pass for weaker components."

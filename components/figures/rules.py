@@ -15,9 +15,12 @@ from pcascope.components.slots import Figure, Spec
 
 
 def rule_chart(
-    counts: Mapping[Rule, tuple[Lookup, Lookup]], undefined: Mapping[str, str], chosen: object
+    counts: Mapping[Rule, tuple[Lookup, Lookup]],
+    undefined: Mapping[Rule, str],
+    chosen: object,
+    target: Lookup,
 ) -> Figure:
-    """Each rule has the length of its bar, and the text at its end."""
+    """Each rule has the length of its bar, and the text at its end. `target` names the variance rule."""
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -34,12 +37,13 @@ def rule_chart(
         ],
         "hoverinfo": "text",
     }
-    layout = {
+    layout: Spec = {
         "xaxis": {"title": {"text": "Components kept"}, "rangemode": "nonnegative", "fixedrange": True},
         "yaxis": name_axis([RULE_NAMES[rule].name for rule in counts], downwards=True),
         "hovermode": "y",
         "margin": {"r": 28},
     }
+    layout["yaxis"]["ticktext"] = [target if rule == "variance" else RULE_NAMES[rule].name for rule in counts]
     return Figure("What each rule keeps", [bars], layout, on_click=[{"keep": rule} for rule in counts])
 
 

@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from pcascope.components.widgets import card, field, figure, select, switch
+from pcascope.components.widgets import card, field, figure, fold, picker, select, switch, toolbar
 
 
 def layout() -> list[Component]:
@@ -18,17 +18,42 @@ def layout() -> list[Component]:
         ),
         card(
             "eigenvalues",
-            "Size of each component",
+            "Size of each component (eigenvalues)",
             figure("eigenvalue-chart"),
             html.P(id="eigenvalue-note", className="note"),
-            tools=[switch("log_scree", "Log eigenvalues")],
+            tools=[switch("log_scree", "Log scale")],
         ),
         card(
             "adequacy",
             "Is PCA worthwhile?",
             html.P(id="adequacy-answer", className="answer"),
-            html.Div(id="adequacy-table"),
-            term="adequacy",
+            html.P(id="adequacy-note", className="note"),
+        ),
+        card(
+            "design",
+            "How are the rows related? (study design)",
+            html.P(id="design-answer", className="answer"),
+            toolbar(
+                field("Rows", select("rows")),
+                html.Div(field("Subject", picker("subject")), id="subject-field", hidden=True),
+                html.Div(field("Time", picker("time")), id="time-field", hidden=True),
+            ),
+            term="design",
+        ),
+        fold("More rules, KMO, Bartlett's test and the correlations", *_further_cards(), cards=True),
+    ]
+
+
+def _further_cards() -> list[Component]:
+    return [
+        card(
+            "all_rules",
+            "What every rule keeps",
+            figure("all-rules-chart"),
+            html.P(id="all-rules-note", className="note"),
+        ),
+        card(
+            "indices", "How correlated? (sampling adequacy)", html.Div(id="adequacy-table"), term="adequacy"
         ),
         card(
             "correlations",
@@ -39,7 +64,7 @@ def layout() -> list[Component]:
         ),
         card(
             "histogram",
-            "One component against shuffled data",
+            "One component against shuffled data (null distribution)",
             figure("null-histogram"),
             term="histogram",
             tools=[field("Component", select("component"))],

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from benchmarks.planted import spiked, with_gaps
+from pcascope.analysis.design import Design
 from pcascope.analysis.retention import adequacy, apply_rules, bootstrap, find_tiers
 from pcascope.analysis.variables import measures, variable_tests
+from pcascope.analysis.variables.components import Components
 from tests.retention.pipeline import permuted, with_categories
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -68,9 +70,9 @@ def test_every_stage(name):
     assert np.all(intervals.loadings_low <= intervals.loadings_high)
     assert np.all(intervals.explained_low <= intervals.explained_high)
     for kept in (0, 1, len(fit.eigenvalues)):
-        found = measures(prepared, fit, kept, rotation="varimax", by_source=True)
+        found = measures(prepared, Components(fit), kept, by_source=True)
         assert np.all(found.communalities <= 1 + 1e-6)
-        tests = variable_tests(prepared, fit, kept)
+        tests = variable_tests(prepared, fit, kept, Design.of_independent(len(prepared.rows)))
         assert tests.note
         assert (tests.version == "undefined") == np.isnan(tests.q_values).all()
         assert ("Too few cells" in tests.note) == (0 < np.isnan(tests.q_values).mean() < 1)

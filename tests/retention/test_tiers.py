@@ -26,7 +26,6 @@ def test_known_tables_whatever_the_seed(load, expected):
     stages = permuted(load().data)
     found = [find_tiers(*stages, seed=seed) for seed in range(4)]
     assert {tiers.counts(0.05) for tiers in found} == {expected}
-    assert not any("Neighbouring" in notice.text for notice in found[0].notices)  # sorted by group
 
 
 def test_a_dominant_component_does_not_hide_weaker_ones():
@@ -175,16 +174,6 @@ def test_counts_that_reach_the_end_of_a_truncated_fit_say_so():
         tiers = find_tiers(preparation, part, test, seed=0)
         assert any("may be more" in notice.text for notice in tiers.notices) == cut_short
         assert bool(bootstrap(preparation.prepared, part, seed=0).caution) == cut_short
-
-
-def test_only_dependent_rows_get_a_warning():
-    rng, cells = two_factors(0)
-    assert not tiers_of(cells).notices
-    assert not tiers_of(cells[np.argsort(cells[:, 0])]).notices
-    assert not tiers_of(np.where(rng.random(cells.shape) < 0.2, np.nan, cells)).notices
-    assert not tiers_of(groups(rng, 150, 20, [0.1] * 10, 12).cells).notices
-    warnings = [notice.text for notice in tiers_of(cells.cumsum(axis=0)).notices if notice.level == "warning"]
-    assert warnings[0].startswith("Neighbouring rows")
 
 
 def test_the_quick_null_agrees_with_flipping_every_sign():

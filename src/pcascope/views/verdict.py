@@ -2,11 +2,14 @@
 
 from dash import html
 
+from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.notices import main_notices, standardised_notice
+from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.testing import STANDARDISED_TEST, TEST, TIERS
 from pcascope.components import verdict as words
 from pcascope.components.figures.scree import Evidence
+from pcascope.components.sentences import UNTESTED, allowance
 from pcascope.components.widgets import content, notice_list
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
@@ -22,16 +25,21 @@ def evidence_so_far(analysis: TrackedAnalysis) -> Evidence:
 def verdict(analysis: TrackedAnalysis) -> Slots:
     evidence = evidence_so_far(analysis)
     fit, test, permutations = evidence.fit, evidence.test, analysis.options.permutations
-    if test is None or test.permutations < min(_FIRST_VERDICT, permutations):
-        text = words.awaiting_verdict(fit, analysis.live)
+    if test and not test.permutations:
+        text = words.without_verdict(UNTESTED, fit, analysis.live)
+    elif test is None or test.permutations < min(_FIRST_VERDICT, permutations):
+        text = words.without_verdict("The components are fitted, but not yet tested.", fit, analysis.live)
     else:
         more = min(10 * (permutations + 1) - 1, analysis.limits.max_permutations)
+        design = analysis.get(DESIGN)
         text = words.verdict(
             fit,
             test,
             evidence.tiers,
             analysis.live,
-            provisional=evidence.tiers is None,
+            allowed=allowance(analysis.get(PREPARATION).prepared, design),
+            keep=analysis.options.keep,
+            rows=design.rows if analysis.options.rows or not design.independent else None,
             more=more if more > permutations else None,
         )
     warnings = [n for n in main_notices(analysis, quick=evidence.tiers is None) if n.level == "warning"]
