@@ -14,6 +14,7 @@ from pcascope.analysis.pipeline.reading import NEW_TABLE, TABLE
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import STANDARDISED_TEST, TIERS
 from pcascope.analysis.preparing.roles import resolve_roles
+from pcascope.analysis.variables.ratings import PolychoricFit
 
 
 def main_notices(analysis: Analysis, *, quick: bool = False) -> Iterator[Notice]:
@@ -25,6 +26,8 @@ def main_notices(analysis: Analysis, *, quick: bool = False) -> Iterator[Notice]
             f"The table is large in both directions, so only its first {len(fit.eigenvalues)} components "
             f"were computed. They hold {fit.explained.sum():.1%} of the variance."
         )
+    if isinstance(fit, PolychoricFit):
+        yield from fit.notices
     yield from analysis.get(DESIGN).notices
     if not quick:
         yield from analysis.get(TIERS).notices

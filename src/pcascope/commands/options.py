@@ -11,7 +11,7 @@ from pcascope.exports.flags import SETTINGS, flag
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-_WORDS = {bool: "true|false", int: "N", float: "NUMBER", str: "TEXT"}
+_WORDS = {int: "N", float: "NUMBER", str: "TEXT"}
 
 
 def with_analysis_options(command: Command) -> Command:
@@ -28,11 +28,17 @@ def with_analysis_options(command: Command) -> Command:
 
 def _parameter(name: str) -> inspect.Parameter:
     field = Options.model_fields[name]
+    if field.annotation in (bool, bool | None):
+        switch = Option(f"{flag(name)}/{flag('no_' + name)}", help=field.description)
+        return _keyword(name, Annotated[bool | None, switch])
     repeats = get_origin(field.annotation) is tuple
     note = " Can be repeated." if repeats else "" if field.default is None else f" [default: {field.default}]"
     metavar = "FILE" if name in FILE_OPTIONS else "|".join(_choices(field.annotation))
     option = Option(flag(name), metavar=metavar, help=f"{field.description}{note}")
-    annotation = Annotated[list[str] | None, option] if repeats else Annotated[str | None, option]
+    return _keyword(name, Annotated[list[str] | None, option] if repeats else Annotated[str | None, option])
+
+
+def _keyword(name: str, annotation: object) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 

@@ -1,6 +1,6 @@
 """Every file that an analysis can be taken away as, from the page or with --out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,8 +9,10 @@ import pyarrow as pa
 from pcascope.analysis.pipeline.notices import all_notices, has_target
 from pcascope.analysis.pipeline.observations import PREDICTIONS
 from pcascope.analysis.pipeline.optional import Quick, if_possible
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.scoring import has_scales
 from pcascope.analysis.pipeline.stage import Analysis
-from pcascope.exports import tables
+from pcascope.exports import scoring, tables
 from pcascope.exports.command import command
 from pcascope.exports.drivers import drivers
 from pcascope.exports.methods import methods
@@ -20,10 +22,7 @@ from pcascope.exports.spreadsheets import as_csv, as_workbook
 _CSV = "text/csv"
 # What the rows of a table stand for.
 RowKind = Literal["observations", "new rows", "variables", "other"]
-
-
-def _always(analysis: Analysis) -> bool:
-    return True
+Condition = Callable[[Analysis], bool]
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,12 @@ class Download:
     media_type: str
     # Waits and fails when called, not while iterated, so that a refusal is never half a file.
     content: Callable[[Analysis], Iterable[bytes]]
-    applies: Callable[[Analysis], bool] = _always
+    only_if: Sequence[Condition] = ()
     table: Callable[[Analysis], pa.Table] | None = None
     rows: RowKind = "other"
+
+    def applies(self, analysis: Analysis) -> bool:
+        return all(holds(analysis) for holds in self.only_if)
 
 
 def _csv(
@@ -43,9 +45,16 @@ def _csv(
     about: str,
     table: Callable[[Analysis], pa.Table],
     rows: RowKind = "other",
-    applies: Callable[[Analysis], bool] = _always,
+    only_if: Sequence[Condition] = (),
 ) -> Download:
-    return Download(title, about, _CSV, lambda analysis: as_csv(table(analysis)), applies, table, rows)
+    if rows in ("observations", "new rows"):
+        only_if = [*only_if, _has_rows]
+    return Download(title, about, _CSV, lambda analysis: as_csv(table(analysis)), only_if, table, rows)
+
+
+def _has_rows(analysis: Analysis) -> bool:
+    """A file of correlations has none."""
+    return analysis.get(PREPARATION).prepared.has_rows
 
 
 def _projects(analysis: Analysis) -> bool:
@@ -54,10 +63,6 @@ def _projects(analysis: Analysis) -> bool:
 
 def _is_thorough(analysis: Analysis) -> bool:
     return not isinstance(analysis, Quick)
-
-
-def _predicts(analysis: Analysis) -> bool:
-    return _projects(analysis) and has_target(analysis) and _is_thorough(analysis)
 
 
 def _report(analysis: Analysis) -> list[bytes]:
@@ -100,21 +105,59 @@ DOWNLOADS = {
         "Drivers",
         "The variables that reach the cut-off on each kept component, strongest first.",
         drivers,
-        applies=_is_thorough,
+        only_if=[_is_thorough],
     ),
     "weights.csv": _csv(
         "Weights", "The eigenvectors: what each component is made of.", tables.weights, "variables"
     ),
     "variance.csv": _csv("Variance", "Each component's eigenvalue, share and p-value.", tables.variance),
+    "rotation.csv": _csv(
+        "Rotated components",
+        "Each one's name and variance, and its correlations with the others.",
+        scoring.rotated,
+        only_if=[_is_thorough, scoring.is_rotated],
+    ),
+    "structure.csv": _csv(
+        "Structure",
+        "The variables' correlations with the rotated components; the loadings are the pattern.",
+        scoring.structure,
+        "variables",
+        [_is_thorough, scoring.is_oblique],
+    ),
+    "scales.csv": _csv(
+        "Scales",
+        "Each scale's items, reverse keys and Cronbach's alpha.",
+        scoring.scales,
+        only_if=[_is_thorough, has_scales],
+    ),
+    "scale_scores.csv": _csv(
+        "Scale scores",
+        "Each row's mean answer on each scale.",
+        scoring.scale_scores,
+        "observations",
+        [_is_thorough, has_scales],
+    ),
+    "index.csv": _csv(
+        "Index",
+        "Each row's rank, points from 0 to 100 and group.",
+        scoring.index,
+        only_if=[scoring.has_index, _has_rows],
+    ),
+    "index_formula.csv": _csv(
+        "Index formula",
+        "The index in the file's own units.",
+        scoring.index_formula,
+        only_if=[scoring.has_formula, _has_rows],
+    ),
     "projected.csv": _csv(
-        "Projected rows", "The second table's coordinates.", tables.projected, "new rows", _projects
+        "Projected rows", "The second table's coordinates.", tables.projected, "new rows", [_projects]
     ),
     "predictions.csv": _csv(
         "Predictions",
         "The target, predicted for the second table.",
         tables.predictions,
         "new rows",
-        _predicts,
+        [_projects, has_target, _is_thorough],
     ),
     "prepared.csv": _csv(
         "Prepared matrix", "The values analysed: filled, centred and scaled.", tables.prepared, "observations"
@@ -124,6 +167,7 @@ DOWNLOADS = {
         "Gets the same scores with pandas and scikit-learn.",
         "text/x-python",
         lambda analysis: [script(analysis).encode()],
+        [_has_rows],
     ),
 }
 

@@ -26,7 +26,10 @@ def arguments(options: Options, start: Options | None = None) -> list[str]:
         value, before = getattr(options, name), getattr(start, name)
         items, given = (value, before) if isinstance(value, tuple) else ([value], [before, None])
         for item in (item for item in items if item not in given):
-            words += [flag(name), str(item)]
+            if isinstance(item, bool):
+                words.append(flag(name if item else "no_" + name))
+            else:
+                words += [flag(name), str(item)]
     return words
 
 

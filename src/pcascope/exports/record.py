@@ -5,33 +5,38 @@ from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 from pcascope.analysis.options.inference import Rule
-from pcascope.analysis.pipeline.counting import count_by
+from pcascope.analysis.pipeline.counting import count_by, with_number_kept
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.notices import all_notices, has_target, standardised_count
 from pcascope.analysis.pipeline.observations import VALIDATION
-from pcascope.analysis.pipeline.optional import Skipped, if_possible
+from pcascope.analysis.pipeline.optional import Quick, Skipped, if_possible
 from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.scoring import has_scales, scales_of
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import ADEQUACY, TEST, TIERS
 from pcascope.analysis.retention import RULE_NAMES
+from pcascope.exports.tables import exported_components
 
 COUNTS = (*RULE_NAMES, "standardised")
+_TESTED_COUNTS = ("permutation", "clear", "weaker")
 _INDICES = ("scatter", "psi", "phi", "kmo", "bartlett")
 
 
 def record(analysis: Analysis, seconds: Mapping[str, float]) -> dict[str, Any]:
     """`seconds` is read last, when every stage has run."""
-    fit, prepared = analysis.get(FIT), analysis.get(PREPARATION).prepared
+    fit, prepared, test = analysis.get(FIT), analysis.get(PREPARATION).prepared, analysis.get(TEST)
     return {
         "file": analysis.name,
-        "observations": len(prepared.rows),
+        "observations": len(prepared.rows) if prepared.has_rows else prepared.sample_size,
         "variables": list(prepared.variables),
         "eigenvalues": _numbers(fit.eigenvalues),
         "explained": _numbers(fit.explained),
-        "p_values": _numbers(analysis.get(TEST).p_values),
+        "p_values": _numbers(test.p_values) if test.permutations else [None] * len(test.p_values),
         "counts": {name: count(analysis, name) for name in COUNTS},
         "design": design(analysis),
+        "rotation": rotation(analysis),
+        "scales": scales(analysis),
         "indices": indices(analysis),
         "prediction": prediction(analysis),
         "notices": [notice.text for notice in all_notices(analysis)],
@@ -41,6 +46,8 @@ def record(analysis: Analysis, seconds: Mapping[str, float]) -> dict[str, Any]:
 
 def count(analysis: Analysis, name: str) -> int | None:
     """One of COUNTS. Only the stages that it needs are run."""
+    if name in _TESTED_COUNTS and not analysis.get(TEST).permutations:
+        return None
     try:
         if name == "standardised":
             return standardised_count(analysis)
@@ -54,6 +61,33 @@ def count(analysis: Analysis, name: str) -> int | None:
 def design(analysis: Analysis) -> dict[str, str | None]:
     found = analysis.get(DESIGN)
     return {"rows": found.rows, "subject": found.subject, "time": found.time}
+
+
+def rotation(analysis: Analysis) -> dict[str, object] | None:
+    components = exported_components(analysis)
+    if not (count := components.rotated):
+        return None
+    return {
+        "method": analysis.options.rotation,
+        "names": list(components.titles[:count]),
+        "explained": _numbers(components.explained[:count]),
+        "correlations": [_numbers(row) for row in components.correlations],
+    }
+
+
+def scales(analysis: Analysis) -> list[dict[str, object]] | None:
+    if isinstance(analysis, Quick) or not has_scales(analysis):
+        return None
+    titles, names = exported_components(analysis).titles, analysis.get(PREPARATION).prepared.variables
+    return [
+        {
+            "name": titles[at],
+            "items": [names[item] for item in scale.items],
+            "reversed": [names[item] for item in scale.items[scale.reversed]],
+            "alpha": _number(scale.alpha),
+        }
+        for at, scale in scales_of(with_number_kept(analysis)).items()
+    ]
 
 
 def indices(analysis: Analysis) -> dict[str, float | None]:
@@ -71,4 +105,8 @@ def prediction(analysis: Analysis) -> dict[str, object] | None:
 
 
 def _numbers(values: Iterable[float | None]) -> list[float | None]:
-    return [float(value) if value is not None and math.isfinite(value) else None for value in values]
+    return [_number(value) for value in values]
+
+
+def _number(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None

@@ -1,16 +1,18 @@
 """An analysis as a few lines of text, for a terminal."""
 
 import re
+from collections.abc import Iterator
 
 from pcascope.analysis.notices import Notice, Remedy, counted
 from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.notices import all_notices
 from pcascope.analysis.pipeline.optional import if_possible
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import TEST, TIERS
-from pcascope.components.sentences import sentences
+from pcascope.components.sentences import allowance, sentences
 from pcascope.exports.flags import arguments, command_line
 from pcascope.exports.record import prediction
 
@@ -23,34 +25,39 @@ _PREDICTION = (
 
 def verdict(analysis: Analysis) -> str:
     options, tiers = analysis.options, if_possible(analysis, TIERS)
-    return sentences(analysis.get(FIT), analysis.get(TEST), tiers, options.alpha, options.variance)
+    allowed = allowance(analysis.get(PREPARATION).prepared, analysis.get(DESIGN))
+    return sentences(analysis.get(FIT), analysis.get(TEST), tiers, options.alpha, options.variance, allowed)
 
 
 def summary(analysis: Analysis) -> str:
-    options, fit, test = analysis.options, analysis.get(FIT), analysis.get(TEST)
-    rows, variables = analysis.get(PREPARATION).prepared.matrix.shape
-    tiers = if_possible(analysis, TIERS)
-    passed = max(test.count(options.alpha), sum(tiers.counts(options.alpha)) if tiers else 0)
-    shown = min(passed + 2, _MOST_COMPONENTS, len(fit.eigenvalues))
-    lines = [
-        f"{analysis.name}: {counted(rows, 'observation')} × {counted(variables, 'variable')}",
-        verdict(analysis),
-        "",
-        f"{'':6}{'eigenvalue':>12}{'variance':>10}{'cumulative':>12}{'p':>9}",
-        *(
-            f"  PC{k + 1:<2}{fit.eigenvalues[k]:12.4g}{fit.explained[k]:10.1%}"
-            f"{fit.explained[: k + 1].sum():12.1%}{test.p_values[k]:9.3g}"
-            for k in range(shown)
-        ),
-        "",
-    ]
+    prepared = analysis.get(PREPARATION).prepared
+    size = counted(len(prepared.variables), "variable")
+    size = (
+        f"{counted(len(prepared.rows), 'observation')} × {size}"
+        if prepared.has_rows
+        else f"a matrix of {size}"
+    )
+    lines = [f"{analysis.name}: {size}", verdict(analysis), "", *_components(analysis), ""]
     notes = [
-        f"{'Warning' if notice.level == 'warning' else 'Note'}: {_with_remedies(notice, options)}"
+        f"{'Warning' if notice.level == 'warning' else 'Note'}: {_with_remedies(notice, analysis.options)}"
         for notice in all_notices(analysis)
     ]
     if predicted := prediction(analysis):
         notes.insert(0, _PREDICTION.format(**predicted))
     return "\n".join(map(printable, [*lines, *notes, *([""] if notes else [])]))
+
+
+def _components(analysis: Analysis) -> Iterator[str]:
+    """A table of those that pass, and of two more."""
+    fit, test, tiers = analysis.get(FIT), analysis.get(TEST), if_possible(analysis, TIERS)
+    alpha = analysis.options.alpha
+    passed = max(test.count(alpha), sum(tiers.counts(alpha)) if tiers else 0)
+    shown = min(passed + 2, _MOST_COMPONENTS) if test.permutations else _MOST_COMPONENTS
+    yield f"{'':6}{'eigenvalue':>12}{'variance':>10}{'cumulative':>12}{'p':>9}"
+    for k, eigenvalue in enumerate(fit.eigenvalues[:shown]):
+        p_value = f"{test.p_values[k]:.3g}" if test.permutations else "–"
+        shares = f"{fit.explained[k]:10.1%}{fit.explained[: k + 1].sum():12.1%}"
+        yield f"  PC{k + 1:<2}{eigenvalue:12.4g}{shares}{p_value:>9}"
 
 
 def _with_remedies(notice: Notice, options: Options) -> str:

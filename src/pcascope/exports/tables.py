@@ -78,14 +78,17 @@ def variance(analysis: Analysis) -> pa.Table:
         "eigenvalue": fit.eigenvalues,
         "explained": fit.explained,
         "cumulative": np.cumsum(fit.explained),
-        "p_value": test.p_values,
-        "significant": positions < test.count(alpha),
-        "shuffled_median": test.band.median,
-        "shuffled_95": test.band.critical,
     }
+    if test.permutations:
+        columns |= {
+            "p_value": test.p_values,
+            "significant": positions < test.count(alpha),
+            "shuffled_median": test.band.median,
+            "shuffled_95": test.band.critical,
+        }
     if (principal := exported_components(analysis).principal).name:
         columns["name"] = principal.titles
-    if tiers := if_possible(analysis, TIERS):
+    if test.permutations and (tiers := if_possible(analysis, TIERS)):
         clear, weaker = tiers.counts(alpha)
         columns["tier"] = ["clear"] * clear + ["weaker"] * weaker + [None] * (len(positions) - clear - weaker)
     if intervals := if_possible(analysis, BOOTSTRAP):

@@ -18,11 +18,13 @@ _REFERENCES = {
 
 def methods(analysis: Analysis) -> str:
     """A paragraph for a paper, followed by the references that it cites."""
-    rows, variables = analysis.get(PREPARATION).prepared.matrix.shape
+    prepared = analysis.get(PREPARATION).prepared
+    analysed = counted(len(prepared.variables), "variable")
+    if prepared.has_rows:
+        analysed = f"{counted(len(prepared.rows), 'observation')} and {analysed}"
     sentences = [
-        f"We ran a principal component analysis of {counted(rows, 'observation')} and "
-        f"{counted(variables, 'variable')} in PCAscope {version('pcascope')}, which uses NumPy "
-        f"{version('numpy')} and scikit-learn {version('scikit-learn')} (Pedregosa et al. 2011)."
+        f"We ran a principal component analysis of {analysed} in PCAscope {version('pcascope')}, which "
+        f"uses NumPy {version('numpy')} and scikit-learn {version('scikit-learn')} (Pedregosa et al. 2011)."
     ]
     references = dict(_REFERENCES)
     for topic in _EARLY_TOPICS if isinstance(analysis, Quick) else (*_EARLY_TOPICS, *_LATER_TOPICS):
