@@ -7,7 +7,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from pcascope.service.core import Service
 from pcascope.service.files import MEGABYTE
-from pcascope.service.web import errors, guards, headers, logs, password, routes
+from pcascope.service.web import compression, errors, guards, headers, logs, password, routes
 
 
 def install(server: Flask, service: Service, *, script_hashes: Sequence[str]) -> None:
@@ -19,6 +19,7 @@ def install(server: Flask, service: Service, *, script_hashes: Sequence[str]) ->
         server.wsgi_app = ProxyFix(server.wsgi_app, x_for=hops, x_proto=1)  # type: ignore[method-assign]
     logs.hide_ids(server)
     errors.install(server)
+    compression.install(server)  # what is installed first sees an answer last
     headers.install(server, script_hashes)
     guards.install(server, settings)
     if settings.password:
