@@ -1,4 +1,4 @@
-"""Many users at once, and a small table beside a long job: python -m benchmarks.load
+"""Many users at once, and newcomers beside long jobs: python -m benchmarks.load
 
 Starts its own server on the loopback address, and asks it for panels as the page does.
 """
@@ -21,13 +21,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 import requests
 
 from pcascope.analysis.arrays import Matrix
 
 USERS = 25
 TRIALS = 9
+LARGE_TRIALS = 3
 OVERVIEW = ("shape", "biplot", "scree", "pvalues", "notices", "verdict")
+_WAITED_FOR = (("pvalues", "clear"), ("keep", "clear"), ("keep", "bootstrap_kaiser"), ("keep", "map"))
 _POLL_SECONDS = 0.15
 _GIVE_UP_SECONDS = 300
 
@@ -39,40 +43,20 @@ class Tab:
         self._base, self._session, self._visitor = base, requests.Session(), secrets.token_hex(8)
         self._table = ""
 
-    def upload(self, cells: Matrix) -> str:
-        text = io.BytesIO()
-        header = ",".join(f"v{column}" for column in range(cells.shape[1]))
-        np.savetxt(text, cells, "%.3f", ",", header=header, comments="")
-        url: str = self._send("POST", f"{self._base}upload?name=table.csv", data=text.getvalue()).json()[
-            "url"
-        ]
-        return self.open(url)
+    def upload(self, content: bytes) -> str:
+        return self.open(self._send("POST", f"{self._base}upload?name=table.csv", data=content).json()["url"])
 
     def open(self, url: str) -> str:
         self._send("GET", url)
         self._table = url.rpartition("/")[2]
         return url
 
-    def ask(self, panel: str, *, stopped: bool = False, **options: object) -> Any:
+    def ask(self, panel: str, cancelled: Sequence[str] = (), /, **options: object) -> Any:
         query = {name: [str(value)] for name, value in options.items()}
-        asked = {"panel": panel, "table": self._table, "query": query, "visitor": self._visitor}
-        body = {
-            "output": '{"kind":"reply","panel":["MATCH"]}.data',
-            "outputs": {"id": {"kind": "reply", "panel": panel}, "property": "data"},
-            "inputs": [
-                {
-                    "id": {"kind": "request", "panel": panel},
-                    "property": "data",
-                    "value": asked | {"stopped": stopped},
-                }
-            ],
-            "changedPropIds": [f'{{"kind":"request","panel":"{panel}"}}.data'],
-        }
-        [answer] = (
-            self._send("POST", f"{self._base}_dash-update-component", json=body).json()["response"].values()
-        )
-        assert not answer["data"]["problem"], answer["data"]["problem"]
-        return answer["data"]
+        body = {"panel": panel, "query": query, "visitor": self._visitor, "cancelled": list(cancelled)}
+        answer = self._send("POST", f"{self._base}t/{self._table}/panels", json=body).json()
+        assert not answer["problem"], answer["problem"]
+        return answer
 
     def show(self, panels: Sequence[str], **options: object) -> dict[str, str]:
         """Each panel's content as JSON, once no job is pending."""
@@ -80,7 +64,7 @@ class Tab:
         deadline = time.monotonic() + _GIVE_UP_SECONDS
         while True:
             for panel in panels:
-                if panel not in shown and not (reply := self.ask(panel, stopped=False, **options))["job"]:
+                if panel not in shown and not (reply := self.ask(panel, **options))["job"]:
                     shown[panel] = json.dumps(reply["slots"])
             if len(shown) == len(panels):
                 return shown
@@ -102,10 +86,16 @@ def table(seed: int, rows: int, columns: int) -> Matrix:
     ).round(3)
 
 
+def as_csv(cells: Matrix) -> bytes:
+    text = io.BytesIO()
+    pyarrow.csv.write_csv(pa.table({f"v{number}": column for number, column in enumerate(cells.T)}), text)
+    return text.getvalue()
+
+
 def journey(base: str, user: int) -> float:
     """Upload, explore, and have a colleague open the link. Returns the seconds to the whole overview."""
     cells, tab, start = table(user, 500 + user, 30), Tab(base), time.perf_counter()
-    url = tab.upload(cells)
+    url = tab.upload(as_csv(cells))
     overview = tab.show(OVERVIEW)
     seconds = time.perf_counter() - start
     assert f"{len(cells)} observations" in overview["shape"], "another user's table"
@@ -121,28 +111,33 @@ def journey(base: str, user: int) -> float:
     return seconds
 
 
-def verdict_seconds(base: str) -> float:
-    """From the start of an upload to the final verdict, for a table that the server has not seen."""
+def seconds_to(panel: str, base: str, content: bytes, trials: int) -> float:
+    """From the start of an upload to the finished panel. Each upload is a new table to the server."""
 
-    def once(seed: int) -> float:
-        cells, tab, start = table(seed, 500, 30), Tab(base), time.perf_counter()
-        tab.upload(cells)
-        tab.show(["verdict"])
+    def once() -> float:
+        tab, start = Tab(base), time.perf_counter()
+        tab.upload(content)
+        tab.show([panel])
         return time.perf_counter() - start
 
-    return statistics.median(map(once, range(TRIALS)))
+    return statistics.median(once() for _ in range(trials))
 
 
 @contextmanager
-def long_job(base: str, rows: int, columns: int) -> Iterator[None]:
+def busy_user(base: str, content: bytes) -> Iterator[None]:
+    """Someone who waits for 99,999 permutations, on panels whose jobs wait for each other."""
     tab, finished = Tab(base), threading.Event()
-    tab.upload(table(0, rows, columns))
+    tab.upload(content)
     tab.show(["biplot"])
 
     def follow() -> None:
+        stages = set()
         while not finished.wait(0.4):
-            assert tab.ask("pvalues", permutations=99_999)["job"], "the long job ended too soon"
-        tab.ask("pvalues", permutations=99_999, stopped=True)
+            jobs = [tab.ask(panel, permutations=99_999, keep=keep)["job"] for panel, keep in _WAITED_FOR]
+            assert jobs[0], "the long job ended too soon"
+            stages |= {job["stage"] for job in jobs if job}
+        for panel, keep in _WAITED_FOR:
+            tab.ask(panel, list(stages), permutations=99_999, keep=keep)
 
     with ThreadPoolExecutor(1) as pool:
         following = pool.submit(follow)
@@ -179,14 +174,21 @@ def server() -> Iterator[str]:
 
 def main() -> None:
     with server() as base:
-        verdict_seconds(base)  # warms both of the server's processes
-        idle = verdict_seconds(base)
+        small, large = as_csv(table(0, 500, 30)), as_csv(table(0, 31_000, 300))
+        seconds_to("verdict", base, small, TRIALS)  # warms both of the server's processes
+        idle = seconds_to("verdict", base, small, TRIALS)
         print("| Situation | Seconds | Against idle |\n|---|---|---|")
-        print(f"| Verdict on an idle server | {idle:.2f} | |")
-        for rows, columns in [(400, 400), (20_000, 300)]:
-            with long_job(base, rows, columns):
-                busy = verdict_seconds(base)
-            print(f"| Beside 99,999 permutations of {rows:,} × {columns} | {busy:.2f} | {busy / idle:.1f}× |")
+        print(f"| Verdict of 500 × 30 on an idle server | {idle:.2f} | |")
+        with busy_user(base, as_csv(table(0, 400, 400))):
+            busy = seconds_to("verdict", base, small, TRIALS)
+        print(f"| The same beside 99,999 permutations of 400 × 400 | {busy:.2f} | {busy / idle:.1f}× |")
+
+        idle = seconds_to("biplot", base, large, LARGE_TRIALS)
+        print(f"| Biplot of a {len(large) / 1e6:.0f} MB table on an idle server | {idle:.2f} | |")
+        with busy_user(base, large), busy_user(base, large):
+            busy = seconds_to("biplot", base, large, LARGE_TRIALS)
+        print(f"| The same beside two users' long tests of such tables | {busy:.2f} | {busy / idle:.1f}× |")
+
         with ThreadPoolExecutor(USERS) as pool:
             waits = list(pool.map(lambda user: journey(base, user), range(USERS)))
         figures = f"{statistics.median(waits):.1f}, {max(waits):.1f}"
