@@ -16,6 +16,8 @@ test: .venv/installed-dev programs
 	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/installed-dev
+	@command -v npx >/dev/null || { $(APT) npm; }
+	npx --yes @biomejs/biome@2.6.12 ci
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
