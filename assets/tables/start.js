@@ -29,6 +29,7 @@ pcascope.start = (() => {
     const answer = await pcascope.server.ask(`t/${table}`, { method, headers, body: JSON.stringify(body) });
     if (answer.error) return pcascope.toast.error(`${failure} ${answer.error}`);
     if (method === "DELETE") localStorage.removeItem(place(table));
+    pcascope.address.flush();
     location.reload();
   }
 

@@ -7,7 +7,7 @@ import sklearn.decomposition  # noqa: F401  (slow to import, and the first uploa
 from dash import Dash
 from flask import Flask
 
-from pcascope.callbacks import controls, downloads, edits, pages, panels, start
+from pcascope.callbacks import controls, downloads, edits, pages, panels, start, versions
 from pcascope.service import vendor, web
 from pcascope.service.core import Service
 from pcascope.service.settings import Settings
@@ -33,6 +33,7 @@ def create_app(settings: Settings | None = None) -> Flask:
         update_title=None,
         url_base_pathname=prefix,
         assets_folder=str(_ASSETS),
+        include_assets_files=False,  # vendor.py bundles them
         index_string=_PAGE.replace("LOGO", logo),
         external_stylesheets=[*vendor.stylesheets(prefix)],
         external_scripts=[*vendor.scripts(prefix)],
@@ -45,6 +46,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     edits.register(app, service)
     controls.register(app)
     start.register(app, service)
+    versions.register(app, service)
     vendor.install(server, prefix)
     web.install(server, service, script_hashes=app.csp_hashes())
     return server
