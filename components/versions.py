@@ -54,7 +54,7 @@ def versions_body(table_id: str, title: str, entries: Sequence[Component], *, ow
         "Compare the settings on screen with the defaults", "compareVersion", "defaults", look="link"
     )
     if not owned:
-        note = "Only the browser that uploaded this table can name versions. To keep your own settings, use Share."
+        note = "Only the uploader’s browser can name versions. To keep your own settings, use Share."
         return [listed, toolbar(compare), html.P(note, className="note")]
     # A new key empties the boxes once a version has been added.
     form = html.Section(
