@@ -12,6 +12,7 @@ Font = Literal["arial", "noto-sans", "noto-serif"]
 # The only ones that Plotly also draws in three dimensions.
 Symbol = Literal["circle", "square", "diamond", "cross", "x", "circle-open", "square-open", "diamond-open"]
 
+MOST_PANELS = 8
 USUAL_FONT_SIZE = 7  # points, in a downloaded figure
 
 
@@ -56,3 +57,8 @@ class FigureStyle(OptionGroup):
     named_rows: tuple[PositiveInt, ...] = ()  # row numbers in the table, from 1
     # FIGURE:LABEL=RIGHT,DOWN: where a dragged label stands, in pixels from its point.
     label_shift: Annotated[tuple[_Shift, ...], _OR_DICT] = ()
+
+    figure_width: float = Field(183, ge=50, le=500)  # millimetres
+    figure_height: float | None = Field(None, ge=30, le=500)  # None suits it to the figure
+    figure_panels: tuple[str, ...] = Field((), max_length=MOST_PANELS)  # see views/figure_dialog.py
+    figure_columns: int = Field(2, ge=1, le=4)

@@ -2,7 +2,6 @@
 window.pcascope ??= {};
 
 pcascope.draw = (() => {
-  const NARROW = 520; // pixels
   let webgl;
   const hasWebgl = () => (webgl ??= Boolean(document.createElement("canvas").getContext("webgl")));
 
@@ -25,9 +24,13 @@ pcascope.draw = (() => {
     }));
   }
 
-  function traces(data, vector) {
+  // Only the page has a legend that can bring a hidden group back.
+  function traces(data, { vector, listen }) {
     const asVector = (trace) => trace.type === "scattergl" && (vector || !hasWebgl());
-    return data.flatMap(splitByGroup).map((trace) => (asVector(trace) ? { ...trace, type: "scatter" } : trace));
+    return data
+      .flatMap(splitByGroup)
+      .filter((trace) => listen || trace.visible !== "legendonly")
+      .map((trace) => (asVector(trace) ? { ...trace, type: "scatter" } : trace));
   }
 
   function config(figure) {
@@ -42,45 +45,73 @@ pcascope.draw = (() => {
     };
   }
 
+  async function drawFrame(plot, figure, layout, context) {
+    const data = plot.drawn.traces.map((trace) => ({ ...trace }));
+    // A finger on a plot scrolls the page, until a tool is chosen.
+    if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false;
+    if (!context.listen) layout.legend = { ...layout.legend, itemclick: false };
+    plot.drawn.fixed = { annotations: layout.annotations ?? [], shapes: layout.shapes ?? [] };
+    context.adjust?.(layout);
+    await context.loadFont?.(layout.template.layout.font.family);
+    const top = plot._fullLayout?._size.t;
+    const react = () =>
+      Plotly.react(
+        plot,
+        data.map((trace) => ({ ...trace })),
+        structuredClone(layout),
+        config(figure),
+      );
+    await react();
+    const refitted = pcascope.fit.texts(plot, data, layout);
+    if (refitted) await react();
+    // When a legend takes more or fewer lines than before, Plotly leaves it at the old margin.
+    if (refitted || (top && top !== plot._fullLayout._size.t)) await Plotly.relayout(plot, { "legend.y": 1 });
+  }
+
+  // A figure grows rather than lose a part of its legend or its names. Returns whether its height changed.
+  function makeRoom(plot, figure, context) {
+    const [holder, before] = [plot.parentElement, plot.clientHeight];
+    const usual = figure.linked_zoom ? Math.min(0.6 * plot.clientWidth, 300) : 0;
+    const needed = pcascope.fit.height(plot, context.leastArea?.(plot) ?? usual);
+    holder.style.minHeight = "";
+    if (needed > holder.clientHeight) holder.style.minHeight = `${needed}px`;
+    return plot.clientHeight !== before;
+  }
+
   // Redraws only the parts that the context has changed since the last call for this element.
-  async function update(plot, figure, context) {
+  async function update(plot, figure, context, tries = 3) {
+    const size = { width: plot.clientWidth, height: plot.clientHeight };
+    if (!size.width || !size.height) return;
     const last = plot.drawn?.figure === figure ? plot.drawn : {};
     const resolve = (node) => pcascope.resolve(node, context);
     const data = resolve(figure.data);
     const layout = resolve({ template: context.template, ...figure.layout });
     const marks = resolve({ arrows: figure.arrows, labels: figure.labels });
     const zoom = figure.linked_zoom && context.zoom?.length === 4 ? context.zoom : null;
-    const size = { width: plot.clientWidth, height: plot.clientHeight };
-    if (!size.width || !size.height) return;
 
     const frame = [data.signature, layout.signature, zoom, size.width, size.height].join(" ");
-    const drawn = (plot.drawn = { ...last, figure, frame, data: data.signature });
-    if (last.data !== data.signature) drawn.traces = traces(data.value, context.vector);
+    const drawn = { ...last, figure, frame, data: data.signature };
+    plot.drawn = drawn;
+    if (last.data !== data.signature) drawn.traces = traces(data.value, context);
     if (last.frame !== frame) {
-      const uirevision = `${layout.value.uirevision} ${zoom}`;
-      const full = { ...layout.value, ...size, uirevision };
-      // A finger on a plot scrolls the page, until a tool is chosen.
-      if (matchMedia("(pointer: coarse)").matches && !full.scene) full.dragmode = false;
-      // Plotly does not count a title beside the legend when it wraps the entries, and cuts the last one.
-      if (full.legend?.title && size.width < NARROW) full.legend.title.side = "top";
+      const full = { ...layout.value, ...size, uirevision: `${layout.value.uirevision} ${zoom}` };
       if (zoom) {
         full.xaxis = { ...full.xaxis, range: zoom.slice(0, 2) };
         full.yaxis = { ...full.yaxis, range: zoom.slice(2) };
       }
-      drawn.fixed = { annotations: full.annotations ?? [], shapes: full.shapes ?? [] };
-      context.adjust?.(drawn.traces, full);
-      const top = plot._fullLayout?._size.t;
-      await Plotly.react(plot, drawn.traces, full, config(figure));
-      // When a legend takes more or fewer lines than before, Plotly leaves it at the old margin.
-      if (top && top !== plot._fullLayout._size.t) await Plotly.relayout(plot, { "legend.y": 1 });
+      await drawFrame(plot, figure, full, context);
+      if (tries && plot.isConnected && makeRoom(plot, figure, context)) return update(plot, figure, context, tries - 1);
     }
 
     if (!figure.arrows.length && !figure.labels.length) return;
     const { xaxis, yaxis } = plot._fullLayout;
-    drawn.marks = [frame, marks.signature, xaxis.range, yaxis.range].join(" ");
+    drawn.view = [frame, xaxis.range, yaxis.range].join(" ");
+    drawn.marks = `${drawn.view} ${marks.signature}`;
     if (drawn.marks === last.marks) return;
-    const arrows = marks.value.arrows.flat().slice(0, figure.most_arrows ?? undefined);
-    const placed = pcascope.marks(plot, { arrows, labels: marks.value.labels.flat() }, context.colours);
+    if (drawn.view !== last.view) drawn.covered = null;
+    drawn.arrows = marks.value.arrows.flat().slice(0, figure.most_arrows ?? undefined);
+    const shown = { arrows: drawn.arrows, labels: marks.value.labels.flat(), choices: resolve(figure.choices).value };
+    const placed = pcascope.marks(plot, shown, context.colours);
     await Plotly.relayout(plot, {
       annotations: [...drawn.fixed.annotations, ...placed.annotations],
       shapes: [...drawn.fixed.shapes, ...placed.shapes],
@@ -102,9 +133,12 @@ pcascope.draw = (() => {
   // Calls for one element run in turn, and a drag that outruns drawing skips to its latest step.
   function draw(holder, figure, context) {
     const plot = plotIn(holder);
-    holder.style.height = figure.height && !context.adjust ? `${figure.height}px` : "";
+    const height = context.height ?? figure.height;
+    holder.style.height = height ? `${height}px` : "";
     holder.setAttribute("aria-label", figure.title);
-    const wanted = (plot.wanted = [figure, context]);
+    const wanted = [figure, context];
+    plot.wanted = wanted;
+    holder.dispatchEvent(new Event("figure", { bubbles: true }));
     plot.turn = Promise.allSettled([plot.turn]).then(async () => {
       if (plot.wanted !== wanted) return plot;
       await update(plot, figure, context);

@@ -49,7 +49,10 @@ pcascope.resolve = (root, { thresholds, colours, blobs }) => {
       return colours[node.$ink];
     }
     if ("$lookup" in node) {
-      const index = Math.max(0, node.breaks.findLastIndex((start) => start <= thresholds[node.$lookup]));
+      const index = Math.max(
+        0,
+        node.breaks.findLastIndex((start) => start <= thresholds[node.$lookup]),
+      );
       choices.push(index);
       return walk(node.values[index]);
     }

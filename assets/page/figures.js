@@ -13,6 +13,14 @@ pcascope.figures = (() => {
       if (figure().on_click !== "selected" || !selection?.points.length) return;
       const rows = selection.points.map((point) => point.customdata).filter(Boolean);
       pcascope.edits.send({ options: { selected: [...new Set(rows)] } });
+      // Rings show the selection, and follow the address. Plotly's own marking would outlive it.
+      setTimeout(() => Plotly.update(plot, { selectedpoints: null }, { selections: [] }));
+    });
+    plot.on("plotly_legendclick", ({ data, curveNumber }) => {
+      const key = data[curveNumber].legendgroup;
+      const isGroup = figure().choices.groups.some((group) => group.key === key);
+      if (isGroup) pcascope.edits.send({ toggle: { hidden_groups: key } });
+      return false; // nothing is hidden that the address does not know of
     });
     plot.on("plotly_relayout", (change) => {
       if (!figure().linked_zoom || !Object.keys(change).some((key) => /^[xy]axis\.(auto)?range/.test(key))) return;
@@ -24,10 +32,13 @@ pcascope.figures = (() => {
     });
   }
 
+  // On the page, any sans-serif font will do for Arial, and the first figure should not wait for a download.
+  const loadFont = (family) => family.startsWith("Arial") || pcascope.figureFonts.load(family);
+
   function context(theme = document.documentElement.dataset.bsTheme) {
     const { themes, template } = pcascope.config;
     const zoom = pcascope.address.query().zoom?.map(Number);
-    return { thresholds: pcascope.address.thresholds(), colours: themes[theme], template, zoom, listen };
+    return { thresholds: pcascope.address.thresholds(), colours: themes[theme], template, zoom, listen, loadFont };
   }
 
   // The first plot of each kind compiles code and shaders, which can be done while a file is being chosen.

@@ -1,5 +1,6 @@
 """Observations and variables on two components, on three, and on every pair."""
 
+import html
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -13,7 +14,7 @@ from pcascope.components.figures.palette import Group
 from pcascope.components.figures.points import PointSet, legend_of, outline_traces, point_traces
 from pcascope.components.figures.points import point_labels as point_labels
 from pcascope.components.figures.points import rings as rings
-from pcascope.components.figures.text import literals, short
+from pcascope.components.figures.text import literal, literals, short
 from pcascope.components.figures.theme import MUTED, TEXT, THRESHOLD
 from pcascope.components.live import Ink, Live, Lookup, Rows
 from pcascope.components.slots import Figure, Picked, Spec
@@ -172,26 +173,34 @@ def space(scene: Scene, live: Live) -> Figure:
     def rays(chosen: list[int]) -> Spec:
         ends = arrows.tips[chosen]
         path = np.stack([0 * ends, ends, np.nan * ends], axis=1).reshape(-1, 3)
-        names = [short(arrows.names[at]) for at in chosen]
-        named = _far_apart(ends)[:3]
-        written = [text for at, name in enumerate(names) for text in ("", name if at in named else "", "")]
         return {
             "type": "scatter3d",
-            "mode": "lines+text",
+            "mode": "lines",
             "name": "arrows",
-            "text": written,
-            "hovertext": [name for name in names for _ in range(3)],
+            "hovertext": [literal(arrows.names[at]) for at in chosen for _ in range(3)],
             "line": {"color": Ink("arrow"), "width": 3},
             "hoverinfo": "text",
             "showlegend": False,
             **dict(zip("xyz", path.T, strict=True)),
         }
 
-    axes = {f"{axis}axis": {"title": {"text": title}} for axis, title in zip("xyz", titles, strict=True)}
+    def names(chosen: list[int]) -> list[Spec]:
+        """As annotations, since a trace's own text would show the codes of escaped characters."""
+        named = [chosen[at] for at in _far_apart(arrows.tips[chosen])[:3]]
+        look = {"showarrow": False, "yshift": 10, "bgcolor": Ink("halo"), "borderpad": 0}
+        return [
+            {"text": short(arrows.names[at]), **dict(zip("xyz", arrows.tips[at], strict=True)), **look}
+            for at in named
+        ]
+
+    # These titles take no escapes, yet would read <b> as a tag.
+    plain = [html.unescape(title).replace("<", "‹").replace(">", "›") for title in titles]
+    axes = {f"{axis}axis": {"title": {"text": title}} for axis, title in zip("xyz", plain, strict=True)}
     data: list[Spec | Lookup] = [*point_traces(rows, points), live.by("cutoff", scene.arrows_at, rays)]
+    annotations = live.by("cutoff", scene.arrows_at, names)
     layout = {
         "margin": {"l": 8, "b": 8},
-        "scene": {**axes, "aspectmode": "data", "camera": _CAMERA},
+        "scene": {**axes, "aspectmode": "data", "camera": _CAMERA, "annotations": annotations},
         "legend": legend_of(rows),
         "showlegend": True,
     }

@@ -38,6 +38,7 @@ def heat_map(values: Matrix, hover: Sequence[str], *, signed: bool, top: float =
         "marker": {"color": [shade(value / top, signed) for value in values.flat], "line": {"width": 0}},
         "hovertext": list(hover),
         "hoverinfo": "text",
+        "meta": {"cells": values.ravel()},  # for the figure's data file
         "showlegend": False,
         **more,
     }

@@ -20,6 +20,7 @@ _LONGEST_NAME = 80
 class Group:
     code: int  # in its Categorical; -1 is missing
     key: str  # in the options
+    column: str
     level: str
     name: str
     colour: str
@@ -77,6 +78,6 @@ def palette(column: Categorical, style: FigureStyle, *, by_symbol: bool = False)
         key = f"{column.name}:{level}"
         turn = at if by_symbol else 2 * (max(code, 0) // len(GROUP_COLOURS))
         look = colours.get(key, group_colour(code)), symbols.get(key, SYMBOLS[turn % len(SYMBOLS)])
-        groups.append(Group(code, key, level, names.get(key, level), *look, key in hidden))
+        groups.append(Group(code, key, column.name, level, names.get(key, level), *look, key in hidden))
     groups.sort(key=lambda group: float(places.get(group.key, "inf")))
     return Palette(column, tuple(groups))

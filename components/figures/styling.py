@@ -22,6 +22,8 @@ def styled_slots(slots: Mapping[str, object], style: FigureStyle) -> dict[str, o
 
 
 def styled(figure: Figure, style: FigureStyle) -> Figure:
+    if figure.choices:  # taken from another panel
+        return figure
     return _sized(_named(_with_labels_of_traces(figure), style), style)
 
 

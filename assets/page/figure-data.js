@@ -1,0 +1,74 @@
+// The numbers behind a figure, as it is drawn.
+window.pcascope ??= {};
+
+pcascope.figureData = (() => {
+  const BOX_PARTS = ["lowerfence", "q1", "median", "q3", "upperfence"];
+  const COLUMNS = [
+    "panel",
+    "series",
+    "row",
+    "label",
+    "x_axis",
+    "x",
+    "y_axis",
+    "y",
+    "z",
+    "value",
+    "error",
+    ...BOX_PARTS,
+  ];
+  const item = (values, at) => (typeof values === "object" ? values?.[at] : undefined);
+
+  function records(plot, choices) {
+    const { plain } = pcascope.text;
+    const whole = new Map(choices.unshortened);
+    const axisOf = (letter, id = letter) =>
+      (plot._fullLayout.scene ?? plot._fullLayout)[id.replace(letter, `${letter}axis`)];
+
+    // On an axis of names, a position stands for one of them.
+    function read(axis, position) {
+      const name = axis?.type === "log" ? undefined : axis?.ticktext?.[axis.tickvals.indexOf(position)];
+      return name === undefined ? position : (whole.get(name) ?? plain(name));
+    }
+
+    function ofTrace(trace) {
+      const [xaxis, yaxis] = [axisOf("x", trace.xaxis), axisOf("y", trace.yaxis)];
+      const titles = { x_axis: plain(xaxis?.title.text), y_axis: plain(yaxis?.title.text) };
+      for (const [key, axis] of Object.entries({ x_axis: xaxis, y_axis: yaxis })) {
+        if (!(plot.layout.scene ?? plot.layout)[axis?._name]?.title?.text) titles[key] = "";
+      }
+      const cells = trace.meta?.cells; // of a heat map, whose bars only mark their places
+      const colours = trace.marker?.colorscale && trace.marker.color;
+      return Array.from(trace.x ?? trace.y ?? trace.median ?? [], (_, at) => ({
+        series: plain(trace.name),
+        row: trace.hovertemplate?.match(/^<b>(Row |%\{text)/) ? item(trace.customdata, at) : undefined,
+        label: plain(item(trace.text, at)),
+        ...titles,
+        x: read(xaxis, trace.x?.[at] ?? trace.x0),
+        y: read(yaxis, cells ? Math.round(trace.base[at] + trace.y[at] / 2) : (trace.y?.[at] ?? trace.y0)),
+        z: item(trace.z, at),
+        value: item(cells ?? colours, at),
+        error: item(trace.error_y?.array, at),
+        ...Object.fromEntries(BOX_PARTS.map((part) => [part, item(trace[part], at)])),
+      })).filter(({ x, y }) => x !== null && !Number.isNaN(x) && y !== null && !Number.isNaN(y));
+    }
+
+    const arrows = new Map(plot.drawn.arrows?.map(({ id, x, y }) => [id, { series: "arrow", label: id, x, y }]));
+    return [...plot.data.flatMap(ofTrace), ...arrows.values()];
+  }
+
+  // Long arrays arrive in single precision. An apostrophe keeps a spreadsheet from running a name as a formula.
+  function cell(value) {
+    if (typeof value === "number") return Number.isInteger(value) ? value : Number(value.toPrecision(7));
+    return value ? `"${value.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"` : "";
+  }
+
+  function csv(parts) {
+    const rows = parts.flatMap((part) => part.records.map((record) => ({ panel: part.letter, ...record })));
+    const used = COLUMNS.filter((column) => rows.some((row) => cell(row[column]) !== ""));
+    const lines = [used, ...rows.map((row) => used.map((column) => cell(row[column])))];
+    return `\ufeff${lines.map((line) => line.join(",")).join("\n")}\n`;
+  }
+
+  return { records, csv };
+})();
