@@ -47,6 +47,7 @@ class PageRequest(BaseModel):
 def described(job: Pending, *, blocking: bool = True) -> dict[str, object]:
     return {
         "stage": job.stage,
+        "depends": sorted(all_stages()[job.stage].depends),
         "doing": job.doing,
         "fraction": job.fraction,
         "stopped": isinstance(job, Stopped),

@@ -12,9 +12,9 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import dcc, html
 from dash.development.base_component import Component
-from dash_ag_grid import AgGrid
 
 from pcascope.analysis.notices import Notice, Remedy
+from pcascope.components.deferred import DeferredDropdown, DeferredGrid
 from pcascope.components.glossary import HELP
 
 
@@ -68,9 +68,8 @@ def select(option: str, choices: Mapping[str, str] | None = None) -> Any:
 
 def picker(option: str, placeholder: str = "None", *, clearable: bool = True, multi: bool = False) -> Any:
     """A searchable choice among the table's own names. With `multi`, of the items of a list option."""
-    return dcc.Dropdown(
-        [], id=option, placeholder=placeholder, clearable=clearable, multi=multi, maxHeight=320
-    )
+    kind = dcc.Dropdown if multi else DeferredDropdown
+    return kind([], id=option, placeholder=placeholder, clearable=clearable, multi=multi, maxHeight=320)
 
 
 def number(option: str, low: float, high: float | None = None, placeholder: str = "", step: float = 1) -> Any:
@@ -143,7 +142,7 @@ def figure(slot: str) -> Component:
 
 
 def grid(slot: str, **options: object) -> Any:
-    return AgGrid(
+    return DeferredGrid(
         id=slot,
         className="grid",
         style={"height": None},

@@ -4,14 +4,14 @@ window.pcascope ??= {};
 
 pcascope.cancelling = (() => {
   let finished = null; // the last query that came to a verdict
-  let stopped = null; // the stages, and the query under which they were cancelled
+  let stopped = null; // the stages, the options that they depend on, and the query under which they were cancelled
 
   const changedSince = (query) => pcascope.address.differ(pcascope.config.kinds.computed, query);
   const isDone = ({ reply, stale }) => reply && !stale && !reply.job;
   const stages = () => stopped?.stages ?? [];
 
   function update(panels) {
-    if (stopped && changedSince(stopped.query)) stopped = null;
+    if (stopped && pcascope.address.differ(stopped.depends, stopped.query)) stopped = null;
     const verdict = panels.find((panel) => panel.announces);
     if (!verdict || !isDone(verdict) || verdict.reply.problem || pcascope.pointing.waiting()) return;
     // A setting that only one tab waits for has not finished with the verdict.
@@ -33,7 +33,11 @@ pcascope.cancelling = (() => {
     const query = pcascope.address.query();
     const busy = pcascope.panels.mounted().filter((panel) => panel.reply?.job);
     const jobs = [pcascope.pointing.job(), ...busy.map((panel) => panel.reply.job)].filter(Boolean);
-    stopped = { query, stages: [...stages(), ...jobs.map((job) => job.stage)] };
+    stopped = {
+      query,
+      stages: [...stages(), ...jobs.map((job) => job.stage)],
+      depends: jobs.flatMap((job) => job.depends),
+    };
     for (const panel of busy) pcascope.requests.send(panel); // which tells the server
     if (!finished || !changedSince(finished)) return;
     pcascope.address.restore(lastFinished(query), { replace: true });

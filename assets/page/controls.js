@@ -2,6 +2,7 @@
 window.pcascope ??= {};
 
 pcascope.controls = (() => {
+  const MOST_UNSEARCHED = 60;
   const MOST_LISTED = 200;
   const longLists = new Map();
   const shown = new Map(); // what each was last set to, to tell its echo from a user's change
@@ -33,6 +34,9 @@ pcascope.controls = (() => {
       longLists.set(id, props.options);
       props.options = matching(props.options, "", props.value);
     }
+    const picker = props.options && pcascope.deferred.waiting(id)?.props;
+    if (picker && props.options.length > MOST_UNSEARCHED) return pcascope.deferred.mount(id, props);
+    if (picker?.clearable && props.value) props.options = [{ label: "None", value: "" }, ...props.options];
     dash_clientside.set_props(id, props);
   }
 

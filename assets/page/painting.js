@@ -44,8 +44,16 @@ pcascope.painting = (() => {
       if (signature === entry.signature) continue;
       entry.signature = signature;
       if ("value" in props) pcascope.controls.show(id, props, entry.slot.options);
+      else if (pcascope.deferred.waiting(id)) pcascope.deferred.mount(id, props);
       else dash_clientside.set_props(id, props);
     }
+  }
+
+  // Figures come first: every property that Dash sets costs a pass over the whole page.
+  async function paint(panel, isWanted) {
+    const hasGrid = Object.values(panel.slots).some(({ slot }) => "rowData" in slot);
+    await Promise.all([drawFigures(panel), hasGrid && pcascope.deferred.loadGrids()]);
+    if (isWanted()) fill(panel);
   }
 
   // For a new element, or inputs whose change came to nothing.
@@ -56,5 +64,5 @@ pcascope.painting = (() => {
     }
   }
 
-  return { keep, drawFigures, fill, forget };
+  return { keep, paint, forget };
 })();

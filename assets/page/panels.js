@@ -60,10 +60,7 @@ pcascope.panels = (() => {
     for (const panel of current) pcascope.requests.update(panel);
     pcascope.cancelling.update(current);
     for (const panel of current.filter(({ stale }) => !stale)) {
-      // Figures come first: every property that Dash sets costs a pass over the whole page.
-      panel.painted = pcascope.painting
-        .drawFigures(panel)
-        .then(() => isCurrent(panel.element) && !panel.stale && pcascope.painting.fill(panel));
+      panel.painted = pcascope.painting.paint(panel, () => isCurrent(panel.element) && !panel.stale);
     }
     pcascope.status.show();
   }

@@ -46,3 +46,16 @@ def cancer():
 @pytest.fixture
 def opened(visitor, cancer):
     return visitor.upload(cancer, "cancer.csv")
+
+
+@pytest.fixture(scope="session")
+def plots():
+    """Three sites of twelve plots with two real components, and a subtotal below each site."""
+    rng = np.random.default_rng(0)
+    values = 20 + rng.normal(size=(36, 2)) @ rng.normal(size=(2, 6)) + 0.4 * rng.normal(size=(36, 6))
+    frame = pd.DataFrame(values.round(2), index=[f"plot {n}" for n in range(1, 37)]).add_prefix("v")
+    parts = []
+    for start in (0, 12, 24):
+        site = frame[start : start + 12]
+        parts += [site, site.sum().round(2).to_frame("Subtotal").T]
+    return pd.concat(parts).rename_axis("plot").reset_index()

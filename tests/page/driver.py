@@ -23,6 +23,7 @@ SETTLED = """() => {
     panels.every((panel) => ["ready", "failed", "idle"].includes(panel.dataset.state));
 }"""
 DRAWN = """async () => {
+  await Promise.all(pcascope.panels.mounted().map((panel) => panel.painted));
   await new Promise(requestAnimationFrame);
   const plots = [...document.querySelectorAll(".figure > div")];
   for (let turns = []; plots.some((plot, at) => plot.turn !== turns[at]); ) {
@@ -157,7 +158,10 @@ class Visitor:
         return self.changing(lambda: self.page.select_option(f"#{option}", value))
 
     def pick(self, option, label):
-        self.reveal(f"#{option}").page.click(f"#{option}")
+        picker = self.reveal(f"#{option}").page.locator(f"#{option}")
+        if picker.evaluate("(picker) => picker.matches('select')"):
+            return self.changing(lambda: picker.select_option(label=label))
+        picker.click()
         return self.changing(self.page.get_by_role("option", name=label, exact=True).click)
 
     def type(self, option, text):
@@ -168,7 +172,33 @@ class Visitor:
         return parse_qs(urlsplit(self.page.url).query)
 
     def text(self, selector):
-        return " ".join(self.page.inner_text(selector).split())
+        """Of a select, that of its choice."""
+        shown = "(one) => (one.matches('select') ? (one.selectedOptions[0]?.text ?? '') : one.innerText)"
+        return " ".join(self.page.locator(selector).first.evaluate(shown).split())
+
+    def seen(self):
+        """The texts, inputs and figures of the page with its folds closed, to compare with another's."""
+        self.page.eval_on_selector_all("details", "(all) => all.forEach((one) => (one.open = false))")
+        page, outside_folds = self.settle().page, ":not(details *)"
+        ids = "(all) => all.map((one) => one.id)"
+        figures = page.eval_on_selector_all(f".figure:has(.main-svg):not([hidden]){outside_folds}", ids)
+        values = "(all) => all.map((one) => [one.id, one.value, one.checked])"
+        inputs = ":is(select, input):not(.grid *, details [data-panel] *)"
+        return {
+            "text": page.locator(f".analysis :is(p, .facts){outside_folds}:visible").all_inner_texts(),
+            "controls": page.eval_on_selector_all(inputs, values),
+            **{slot: self.traces(slot) for slot in figures},
+        }
+
+    def set(self, **options):
+        """As the option's own control would."""
+        return self.changing(lambda: self.page.evaluate("(all) => pcascope.address.change(all)", options))
+
+    def type_threshold(self, name, text):
+        self.page.fill(f"#{name} [type=text]", text)
+        self.page.press(f"#{name} [type=text]", "Enter")
+        self.page.evaluate("pcascope.address.flush()")
+        return self.settle()
 
     def plot(self, slot, expression):
         return self.page.evaluate(

@@ -15,11 +15,13 @@ def test_on_a_phone_plots_scroll_and_answer_a_slider_in_view(make_visitor, cance
     for entry in page.locator("#biplot .legendtext").all():
         assert (box := entry.bounding_box())["x"] + box["width"] <= plot["x"] + plot["width"]
     assert page.locator("#biplot .legendtext").count() == 8
+    page.evaluate("addEventListener('scrollend', () => (window.rested = true))")
     touch = page.context.new_cdp_session(page)
     for kind, step in [("touchStart", 0), *(("touchMove", step) for step in range(1, 9)), ("touchEnd", None)]:
         points = [] if step is None else [{"x": 200, "y": plot["y"] + 200 - 25 * step}]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    page.wait_for_function("scrollY > 100")
+    # The page glides on after the finger has left, and would undo any scrolling until it rests.
+    page.wait_for_function("window.rested && scrollY > 100")
     assert phone.query() == {}
 
     page.evaluate("document.getElementById('scree').scrollIntoView({block: 'center', behavior: 'instant'})")

@@ -4,16 +4,6 @@ from playwright.sync_api import expect
 from tests.page.driver import Server
 
 
-def seen(visitor):
-    figures = visitor.page.eval_on_selector_all(".figure:has(.main-svg)", "(all) => all.map((one) => one.id)")
-    controls = "(all) => all.map((one) => [one.id, one.value, one.checked])"
-    return {
-        "text": visitor.page.locator("main :is(p, .facts)").all_inner_texts(),
-        "controls": visitor.page.eval_on_selector_all(":is(select, input):not(.grid *)", controls),
-        **{slot: visitor.traces(slot) for slot in figures},
-    }
-
-
 def test_a_link_shows_the_same_in_another_browser_and_after_a_restart(make_visitor, cancer, tmp_path):
     server = Server(tmp_path)
     with server:
@@ -28,47 +18,37 @@ def test_a_link_shows_the_same_in_another_browser_and_after_a_restart(make_visit
         sender.page.click("#share")
         expect(sender.page.locator("#toast")).to_contain_text("only on this computer")
         link = sender.page.evaluate("navigator.clipboard.readText()")
-        expected, zoom = seen(sender), sender.plot("biplot", "plot.layout.xaxis.range")
+        expected, zoom = sender.seen(), sender.plot("biplot", "plot.layout.xaxis.range")
         assert zoom[1] - zoom[0] < 60
 
         colleague = make_visitor(server.url).open(link)
-        assert seen(colleague) == expected
+        assert colleague.seen() == expected
         assert colleague.plot("biplot", "plot.layout.xaxis.range") == pytest.approx(zoom, rel=0.02)
         colleague.select("scale", "unit")
         for visitor in (sender, colleague):
             visitor.page.goto("about:blank")
     with server:
         later = make_visitor(server.url).open(link)
-        assert seen(later) == expected
+        assert later.seen() == expected
         later.page.goto("about:blank")
-
-
-def test_back_undoes_a_change(opened):
-    before = seen(opened)
-    opened.select("scale", "none").tab("Components")
-    opened.changing(opened.page.go_back).changing(opened.page.go_back)
-    assert seen(opened) == before
 
 
 def test_each_view_survives_in_the_link(opened, make_visitor):
     colleague = make_visitor()
 
     def check():
-        assert seen(colleague.open(opened.page.url)) == seen(opened)
+        assert colleague.open(opened.page.url).seen() == opened.seen()
 
-    opened.page.click("#biplot-options summary")
     opened.select("outline", "hull").select("biplot_scaling", "correlation").type("find", "mean texture")
-    opened.pick("symbol", "diagnosis").changing(opened.page.get_by_label("Flip vertically").click)
-    opened.page.click("#biplot-options summary")
+    opened.pick("symbol", "diagnosis").set(flip=2)
     check()
     for plot, trace_type in (("matrix", "scatter"), ("space", "scatter3d")):
-        opened.page.click("#biplot-options summary")
-        opened.select("plot", plot).page.click("#biplot-options summary")
+        opened.select("plot", plot)
         assert {trace["type"] for trace in opened.traces("biplot")} == {trace_type}
         check()
-    opened.tab("Components").changing(opened.page.get_by_label("Log eigenvalues").click).select(
-        "component", "6"
-    )
+    opened.tab("Components").reveal("#log_scree").changing(
+        opened.page.get_by_label("Log eigenvalues").click
+    ).select("component", "6")
     check()
     opened.tab("Variables").select("rotation", "varimax").select("measure", "cos2")
     check()

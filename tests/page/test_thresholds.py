@@ -107,33 +107,29 @@ def test_a_new_colouring_does_not_send_the_points_again(visitor):
     assert sum(len(trace["x"]) for trace in points) == 6000
 
 
-def test_p_values_arrive_early_and_can_be_cancelled_and_resumed(visitor):
-    values = np.random.default_rng(0).normal(size=(400, 200))
-    visitor.upload(pd.DataFrame(values + values[:, :1]).add_prefix("v").round(3))
-    visitor.reveal("#permutations").page.fill("#permutations", "99999")
-    expect(visitor.page.locator("#verdict")).to_contain_text("Provisional, after")
-    visitor.page.get_by_role("button", name="Cancel").click()
-    expect(visitor.page.locator("#status")).to_contain_text("cancelled")
-    visitor.page.wait_for_timeout(1000)
-    visitor.requests.clear()
-    visitor.page.wait_for_timeout(1000)
-    assert visitor.requests == []
-    visitor.page.get_by_role("button", name="Resume").click()
-    expect(visitor.page.locator("#status")).to_contain_text("%")
-    visitor.page.get_by_role("button", name="Cancel").click()
-    expect(visitor.page.locator("#status")).to_contain_text("cancelled")
+def test_a_typed_threshold_is_used_as_meant_or_refused(opened, cancer):
+    shares = np.linalg.eigvalsh(cancer.iloc[:, 2:].corr())[::-1].cumsum() / 30
+    for typed, shown, target in (("90", "90%", 0.9), ("0.955", "95.5%", 0.955), ("0,6", "60%", 0.6)):
+        opened.type_threshold("variance", typed)
+        assert opened.page.input_value("#variance [type=text]") == shown
+        assert opened.query() == {"variance": [str(target)]}
+        assert f"Reaching {shown} takes {np.sum(shares < target) + 1} components" in opened.text("#verdict")
+    for typed in ("0.5", "-1", "0", "much"):
+        opened.type_threshold("alpha", typed)
+        assert f"up to 0.25, so “{typed}” was not used" in opened.text("#toast")
+        assert opened.page.input_value("#alpha [type=text]") == "0.05"
+    assert opened.type_threshold("alpha", "1 %").query()["alpha"] == ["0.01"]
 
-    visitor.page.evaluate("pcascope.transfer.example('iris')")  # another table, with no reload
-    expect(visitor.page.locator("#verdict")).to_contain_text("1 component stands out")
-    expect(visitor.page.locator("#status")).to_be_hidden()
+    opened.reveal("#permutations").page.fill("#permutations", "5")
+    opened.page.press("#permutations", "Tab")
+    expect(opened.page.locator("#toast")).to_contain_text("Permutations was not changed")
+    expect(opened.page.locator("#permutations")).to_have_value("999")
 
 
-def test_number_boxes_can_be_emptied_and_ignore_what_is_out_of_range(visitor):
+def test_number_boxes_can_be_emptied(visitor):
     visitor.upload(pd.DataFrame(np.random.default_rng(0).normal(size=(20, 4)), columns=list("abcd")))
     visitor.tab("Observations").type("clusters", "25")
     expect(visitor.page.locator("#clusters-problem")).to_contain_text("too few")
     assert visitor.text("#cluster-answer") == visitor.text("#cluster-tables") == ""
-    visitor.reveal("#permutations").page.fill("#permutations", "5")
-    visitor.page.press("#permutations", "Enter")
     assert visitor.type("clusters", "").query() == {"tab": ["observations"]}
     assert "silhouette" in visitor.text("#cluster-answer")

@@ -1,0 +1,18 @@
+"""A Dash application whose page loads only the scripts that it needs."""
+
+import re
+from typing import Any
+
+from dash import Dash
+
+# Dash adds these to every page. The polyfill slows Plotly, for browsers that cannot run the page anyway.
+_UNUSED = re.compile(r'<script src="[^"]*/dash/(deps/polyfill@|dash_table/)[^"]*"></script>')
+_GRID = re.compile(r'<script src="([^"]*/dash_ag_grid/[^"]*)"></script>')
+
+
+class Application(Dash):
+    def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
+        # assets/page/deferred.js loads the grid's script when a grid has rows to show.
+        scripts = _GRID.sub(r'<template id="grid-script" data-src="\1"></template>', parts["scripts"])
+        page: str = super().interpolate_index(**parts | {"scripts": _UNUSED.sub("", scripts)})
+        return page
