@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from pcascope import cli
 from pcascope.analysis.pipeline.stage import Pending
 from pcascope.analysis.pipeline.testing import TEST
 from pcascope.callbacks.waiting import described
-from pcascope import cli
 
 TABS = ["Overview", "Data", "Components", "Variables", "Observations"]
 
