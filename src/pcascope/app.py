@@ -8,6 +8,7 @@ from dash import Dash
 from flask import Flask
 
 from pcascope.callbacks import controls, downloads, edits, pages, panels, start, versions
+from pcascope.exports import figure_routes
 from pcascope.service import vendor, web
 from pcascope.service.core import Service
 from pcascope.service.settings import Settings
@@ -48,5 +49,6 @@ def create_app(settings: Settings | None = None) -> Flask:
     start.register(app, service)
     versions.register(app, service)
     vendor.install(server, prefix)
+    figure_routes.install(server, prefix)
     web.install(server, service, script_hashes=app.csp_hashes())
     return server
