@@ -35,12 +35,8 @@ Grouping = Categorical | Numeric
 def grouping(table: Table, name: str, rows: Indices, recipe: Recipe | None = None) -> Grouping:
     """A column at these rows of the table. With a recipe, its merged levels count as one."""
     merges = resolve_merges(table, recipe) if recipe else {}
-    if (
-        name in table.levels
-        or name in merges
-        or (recipe and name in recipe.encode)
-        or _holds_codes(table, name)
-    ):
+    encoded = recipe is not None and name in recipe.encode
+    if encoded or name in table.levels or name in merges or _holds_codes(table, name):
         return Categorical(name, *categories(table, name, rows, merges))
     return Numeric(name, table.column(name)[rows])
 

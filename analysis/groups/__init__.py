@@ -1,0 +1,1 @@
+"""Whether the rows differ with a column of the metadata, and in what."""
