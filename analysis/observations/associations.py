@@ -1,22 +1,30 @@
 """How much of each component the metadata explain."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc
 
 from pcascope.analysis.algebra import squared_norms
 from pcascope.analysis.arrays import Mask, Matrix, Vector
-from pcascope.analysis.observations.grouping import Categorical, grouping
+from pcascope.analysis.design import Design
+from pcascope.analysis.groups.model import Model, f_test
+from pcascope.analysis.groups.question import Question
+from pcascope.analysis.groups.strata import names_the_subjects
+from pcascope.analysis.groups.terms import MOST_GROUPS, has_value
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.observations.discoveries import adjusted
+from pcascope.analysis.observations.grouping import Categorical, Grouping, grouping
 from pcascope.analysis.options.recipe import Recipe
-from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.preparing.roles import resolve_roles, with_role
 from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.removed import Removed
 from pcascope.analysis.table import Table
 
 LEADING = 10
 MOST_COLUMNS = 200
+_CHECKING_DRAWS, _CHECKING_CELLS = 999, 5e7  # for each column, and for all together
 
 
 @dataclass(frozen=True)
@@ -26,32 +34,76 @@ class Associations:
     columns: tuple[str, ...]
     categorical: Mask  # η² for these columns, r² for the others
     explained: Matrix
-    p_values: Matrix  # of the F test, adjusted over the whole matrix by Benjamini and Hochberg
+    p_values: Matrix  # of the F test under the design, adjusted over the whole matrix
     correlations: Matrix  # for supplementary arrows; NaN for categorical columns
-    skipped: tuple[str, ...]  # identifiers, constants, and columns past the first MOST_COLUMNS
+
+
+def described_by(table: Table, recipe: Recipe) -> list[str]:
+    """The metadata and the target, without identifiers."""
+    return [
+        name
+        for name in with_role(resolve_roles(table, recipe), "metadata", "target")
+        if name == recipe.target or table.guesses.reasons.get(name) not in ("identifier", "row number")
+    ]
 
 
 def associate(
-    table: Table, recipe: Recipe, prepared: Prepared, fit: Fit, kept: int, *, progress: Progress = unwatched
+    table: Table,
+    recipe: Recipe,
+    prepared: Prepared,
+    scores: Matrix,
+    design: Design,
+    *,
+    seed: int = 0,
+    progress: Progress = unwatched,
 ) -> Associations:
-    """Test metadata and target against the kept components, and at least the leading ten."""
-    scores = (fit.weights[:, : max(kept, LEADING)].T @ prepared.matrix.T).T  # each component contiguous
-    names = with_role(resolve_roles(table, recipe), "metadata", "target")
-    found: dict[str, tuple[Vector, Vector, Vector]] = {}
-    for done, name in enumerate(names[:MOST_COLUMNS]):
-        progress(done / len(names[:MOST_COLUMNS]))
-        if name != recipe.target and table.guesses.reasons.get(name) in ("identifier", "row number"):
-            continue
+    """A column that cannot be tested is still described, with p-values of 1."""
+    names, rng = described_by(table, recipe)[:MOST_COLUMNS], np.random.default_rng(seed)
+    scores, removed = np.asfortranarray(scores), prepared.removed
+    found: dict[str, Sequence[Vector]] = {}
+    for done, name in enumerate(names):
+        progress(done / len(names))
         column = grouping(table, name, prepared.rows, recipe)
-        result = (
+        sizes = (
             _groups(column, scores) if isinstance(column, Categorical) else _numbers(column.values, scores)
         )
-        if result:
-            found[name] = result
-    explained, p_values, correlations = np.reshape([*found.values()], (-1, 3, scores.shape[1])).swapaxes(0, 1)
-    categorical = np.isnan(correlations[:, 0])
-    skipped = tuple(name for name in names if name not in found)
-    return Associations(tuple(found), categorical, explained, _adjusted(p_values), correlations, skipped)
+        if sizes:
+            budget = _CHECKING_CELLS / len(names)
+            found[name] = (*sizes, _p_values(column, scores, sizes[0], design, removed, budget, rng))
+    explained, correlations, p_values = np.reshape([*found.values()], (-1, 3, scores.shape[1])).swapaxes(0, 1)
+    return Associations(
+        tuple(found), np.isnan(correlations[:, 0]), explained, adjusted(p_values), correlations
+    )
+
+
+def _p_values(
+    column: Grouping,
+    scores: Matrix,
+    explained: Vector,
+    design: Design,
+    removed: Removed | None,
+    budget: float,
+    rng: np.random.Generator,
+) -> Vector:
+    untested = np.ones(scores.shape[1])
+    if isinstance(column, Categorical):
+        codes = column.codes[has_value(column)]
+        if (groups := np.count_nonzero(np.bincount(codes))) > MOST_GROUPS:  # too many for a model matrix
+            error_freedom = len(codes) - groups - (removed.rank if removed else 0)
+            plain = design.independent or names_the_subjects(column.codes, design)
+            return (
+                f_test(explained, int(groups - 1), int(error_freedom))
+                if plain and error_freedom > 0
+                else untested
+            )
+    try:
+        question = Question.about(column, design, removed)
+    except InputError:
+        return untested
+    model = Model.of(scores, question.stratum(), question.terms[0])
+    if not model.testable:
+        return untested
+    return model.column_p_values(int(min(_CHECKING_DRAWS, budget / model.basis.size)), rng)
 
 
 def _centred(scores: Matrix, present: Mask) -> tuple[Matrix, Vector]:
@@ -62,7 +114,7 @@ def _centred(scores: Matrix, present: Mask) -> tuple[Matrix, Vector]:
     return scores, np.maximum(squared_norms(scores), np.finfo(float).tiny)
 
 
-def _groups(column: Categorical, scores: Matrix) -> tuple[Vector, Vector, Vector] | None:
+def _groups(column: Categorical, scores: Matrix) -> tuple[Vector, Vector] | None:
     codes = column.codes[column.codes >= 0]
     sizes = np.bincount(codes)
     groups = int(np.count_nonzero(sizes))
@@ -71,10 +123,10 @@ def _groups(column: Categorical, scores: Matrix) -> tuple[Vector, Vector, Vector
     scores, total = _centred(scores, column.codes >= 0)
     sums = np.array([np.bincount(codes, weights=component) for component in scores.T])
     explained = np.minimum((sums**2 / np.maximum(sizes, 1)).sum(axis=1) / total, 1)
-    return explained, _f_test(explained, groups - 1, len(codes)), np.full(len(total), np.nan)
+    return explained, np.full(len(total), np.nan)
 
 
-def _numbers(values: Vector, scores: Matrix) -> tuple[Vector, Vector, Vector] | None:
+def _numbers(values: Vector, scores: Matrix) -> tuple[Vector, Vector] | None:
     present = ~np.isnan(values)
     values = values[present]
     if len(values) < 3 or not np.ptp(values):
@@ -83,14 +135,4 @@ def _numbers(values: Vector, scores: Matrix) -> tuple[Vector, Vector, Vector] | 
     values -= values.mean()
     scores, total = _centred(scores, present)
     correlations = np.clip(values @ scores / np.sqrt(total * (values @ values)), -1, 1)
-    return correlations**2, _f_test(correlations**2, 1, len(values)), correlations
-
-
-def _f_test(explained: Vector, terms: int, n: int) -> Vector:
-    return np.asarray(betainc((n - 1 - terms) / 2, terms / 2, 1 - explained))
-
-
-def _adjusted(p_values: Matrix) -> Matrix:
-    from scipy.stats import false_discovery_control
-
-    return np.reshape(false_discovery_control(p_values.ravel()), p_values.shape)
+    return correlations**2, correlations

@@ -1,5 +1,6 @@
 """k-means and Ward's clustering of the kept scores."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,13 +8,16 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.design import Design
 from pcascope.analysis.notices import InputError, Notice, Remedy
 from pcascope.analysis.observations.grouping import Categorical
 from pcascope.analysis.observations.selection import Contrast, group_contrasts
+from pcascope.analysis.observations.separation import are_separate, kmeans
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.preparing.blocks import sample_rows
 from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.removed import level_means
 
 Method = Literal["kmeans", "ward"]
 
@@ -21,7 +25,7 @@ FITTED_ROWS = {"kmeans": 10_000, "ward": 3_000}
 SILHOUETTE_ROWS = 2_000
 MOST_TRIED = 10
 LEAVES = 60
-WEAK_SILHOUETTE = 0.25
+MOST_TESTED = 3  # of the numbers tried
 # Ratios of 1 − silhouette to its lowest value.
 PEAK, PLATEAU = 1.02, 1.12
 
@@ -35,13 +39,16 @@ class Dendrogram:
     link_clusters: Indices  # the cluster that a link lies within; -1 above the cut
     leaf_sizes: Indices
     leaf_rows: Indices  # one row of each leaf: the row, where its size is 1
-    cut: float  # a height that gives the chosen clusters
+    cut: float | None  # a height that gives the clusters, if there are any
 
 
 @dataclass(frozen=True)
 class Clusters:
+    """Where there are none, all rows form one."""
+
     method: Method
     labels: Indices  # of every row, from 0 for the largest cluster
+    separate: bool  # whether they passed the test, which a number chosen by hand need not
     sizes: Indices
     tried: Indices  # numbers of clusters
     silhouettes: Vector  # the mean silhouette of each
@@ -65,13 +72,14 @@ def find_clusters(
     prepared: Prepared,
     fit: Fit,
     kept: int,
+    design: Design,
     *,
     method: Method = "kmeans",
     count: int | None = None,
     seed: int = 0,
     progress: Progress = unwatched,
 ) -> Clusters:
-    """Cluster into `count` groups, or as many as the silhouette favours."""
+    """Cluster into `count` groups, or as many as the silhouette favours, if these are separate."""
     scores = fit.scores(prepared.matrix, kept)
     rows = sample_rows(len(scores), FITTED_ROWS[method], seed)
     sample = scores[rows]
@@ -84,28 +92,36 @@ def find_clusters(
         )
     tried = sorted({*range(2, min(MOST_TRIED, most) + 1), count or 2})
     tree = _ward(sample) if method == "ward" else None
-    partitions = (
-        _kmeans(sample, tried, seed, progress) if tree is None else [_cut(tree, each) for each in tried]
-    )
-    silhouettes = _silhouettes(sample, partitions, seed)
-    best = tried.index(count) if count else _favoured(silhouettes)
+    # OpenMP's threads spin while they wait for each other: on a busy machine, that takes minutes.
+    with _one_openmp_thread():
+        partitions = (
+            _kmeans(sample, tried, seed, progress) if tree is None else [_cut(tree, each) for each in tried]
+        )
+        silhouettes = _silhouettes(sample, partitions, seed)
+        for at in [tried.index(count)] if count else _candidates(silhouettes):
+            labels = _of_all_rows(scores, rows, partitions[at])
+            if separate := are_separate(scores, labels, design, seed):
+                break
+    if not (separate or count):
+        labels = np.zeros(len(scores), np.intp)
 
-    labels, notices = partitions[best], []
-    if len(rows) < len(scores):
-        labels = _nearest_centre(scores, sample, labels)
-        labels[rows] = partitions[best]
+    labels = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+    sizes, notices = np.bincount(labels), []
+    if len(rows) < len(scores) and len(sizes) > 1:
         notices.append(
             Notice(f"Clusters were found in {len(rows):,} random rows; the others joined the nearest.")
         )
-    if silhouettes[best] < WEAK_SILHOUETTE:
-        notices.append(
-            Notice(f"With a silhouette of {silhouettes[best]:.2f}, these clusters are hardly separate.")
-        )
-    labels = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
-    sizes = np.bincount(labels)
-    defining = group_contrasts(prepared.matrix, labels, len(sizes), 10)
-    dendrogram = None if tree is None else _dendrogram(tree, rows, labels, len(sizes))
-    return Clusters(method, labels, sizes, np.array(tried), silhouettes, defining, dendrogram, tuple(notices))
+    return Clusters(
+        method,
+        labels,
+        separate,
+        sizes,
+        np.array(tried),
+        silhouettes,
+        group_contrasts(prepared.matrix, labels, len(sizes), 10),
+        None if tree is None else _dendrogram(tree, rows, labels, len(sizes)),
+        tuple(notices),
+    )
 
 
 def cross_table(clusters: Clusters, groups: Categorical) -> CrossTable:
@@ -119,16 +135,18 @@ def cross_table(clusters: Clusters, groups: Categorical) -> CrossTable:
     return CrossTable(tuple(groups.levels[at] for at in used), counts.reshape(clusters.count, -1), agreement)
 
 
-def _kmeans(points: Matrix, counts: list[int], seed: int, progress: Progress) -> list[Indices]:
-    from sklearn.cluster import KMeans
+def _one_openmp_thread() -> AbstractContextManager[object]:
+    import sklearn.cluster  # noqa: F401  (the limit reaches only what is loaded)
 
+    limit: AbstractContextManager[object] = threadpool_limits(1, "openmp")
+    return limit
+
+
+def _kmeans(points: Matrix, counts: list[int], seed: int, progress: Progress) -> list[Indices]:
     starts, partitions = (10 if points.size < 20_000 else 3), []
-    # OpenMP's threads spin while they wait for each other: on a busy machine, that takes minutes.
-    with threadpool_limits(1, "openmp"):
-        for done, count in enumerate(counts):
-            progress(done / len(counts))
-            labels = KMeans(count, n_init=starts, random_state=seed).fit_predict(points)
-            partitions.append(labels.astype(np.intp))
+    for done, count in enumerate(counts):
+        progress(done / len(counts))
+        partitions.append(kmeans(points, count, starts, seed)[0])
     return partitions
 
 
@@ -158,6 +176,11 @@ def _silhouettes(points: Matrix, partitions: list[Indices], seed: int) -> Vector
     return np.array(means, dtype=float)
 
 
+def _candidates(silhouettes: Vector) -> list[int]:
+    """The favoured number, and in case its clusters are not separate, the best of the others."""
+    return [*dict.fromkeys([_favoured(silhouettes), *np.argsort(-silhouettes).tolist()])][:MOST_TESTED]
+
+
 def _favoured(silhouettes: Vector) -> int:
     """The best silhouette where it is a peak. On a plateau, the step that climbs onto it.
 
@@ -173,11 +196,13 @@ def _favoured(silhouettes: Vector) -> int:
     return int(np.argmax(np.where(overlap <= PLATEAU * overlap[best], gains, -1)))
 
 
-def _nearest_centre(points: Matrix, sample: Matrix, labels: Indices) -> Indices:
+def _of_all_rows(scores: Matrix, rows: Indices, labels: Indices) -> Indices:
+    """From the labels of some rows. The others join the nearest centre."""
     from scipy.cluster.vq import vq
 
-    centres = np.array([sample[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
-    return np.asarray(vq(points, centres)[0], dtype=np.intp)
+    nearest = vq(scores, level_means(scores[rows], labels))[0].astype(np.intp)
+    nearest[rows] = labels
+    return np.asarray(nearest)
 
 
 def _dendrogram(tree: Matrix, rows: Indices, labels: Indices, count: int) -> Dendrogram:
@@ -195,5 +220,5 @@ def _dendrogram(tree: Matrix, rows: Indices, labels: Indices, count: int) -> Den
         ),
         leaf_sizes=np.array([leaf.count for leaf in leaves]),
         leaf_rows=rows[[leaf.pre_order()[0] for leaf in leaves]],
-        cut=float(tree[n - count - 1 : n - count + 1, 2].mean()),
+        cut=float(tree[n - count - 1 : n - count + 1, 2].mean()) if count > 1 else None,
     )

@@ -1,22 +1,28 @@
 """Hotelling's T², a row's distance within the kept components, and Q, its squared distance from them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pcascope.analysis.algebra import SCALING_POWER
-from pcascope.analysis.arrays import Mask, Matrix, Vector
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
+from pcascope.analysis.blocks import blocks
 from pcascope.analysis.observations import tails
+from pcascope.analysis.observations.discoveries import adjusted
+from pcascope.analysis.observations.normalising import normal_scores
 from pcascope.analysis.observations.tails import Tail
-from pcascope.analysis.pca import Fit, column_variances
+from pcascope.analysis.options.inference import MAX_ALPHA
+from pcascope.analysis.pca import Fit, column_variances, fit_pca
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.progress import Progress, unwatched
-from pcascope.analysis.reweighting import refit
+from pcascope.analysis.reweighting import refit, rescaling
 
 # With this many rows per variable, new rows behave as the textbook says.
 TALL = 20
 HELD_OUT_ROWS = 400
 REFIT_OPERATIONS = 2e9
+_RANKED_AT = 0.001  # the α of the limits that make T² and Q comparable
+_MOST_REASONS, _NOTABLE = 3, 0.25  # variables, and their least part beside the largest
 
 
 @dataclass(frozen=True)
@@ -33,14 +39,34 @@ class Outliers:
     kept: int
     t2: Distance
     q: Distance | None  # None when the kept components leave nothing over
+    p_values: Vector  # of each row on its own, allowing for the two distances
+    q_values: Vector  # the same, adjusted over the rows by Benjamini and Hochberg
+
+    @property
+    def distances(self) -> dict[str, Distance]:
+        return {"T²": self.t2, **({"Q": self.q} if self.q else {})}
 
     def limits(self, alpha: float) -> tuple[float, float | None]:
         """The T² and the Q that an ordinary row exceeds with probability α."""
         return self.t2.tail.limit(alpha), self.q.tail.limit(alpha) if self.q else None
 
     def flagged(self, alpha: float) -> Mask:
-        """The rows past either limit."""
-        return (self.t2.p_values < alpha) | (self.q.p_values < alpha if self.q else False)
+        """The outliers, of which a share α at most is expected to be false."""
+        return self.q_values <= alpha
+
+    def fits(self, alpha: float) -> Mask:
+        """Whether each row, judged alone, is like the training rows. A share α of such rows fails."""
+        return self.p_values >= alpha
+
+    def excesses(self) -> Matrix:
+        """Rows × distances, as multiples of their limits."""
+        return np.column_stack(
+            [each.values / each.tail.limit(_RANKED_AT) for each in self.distances.values()]
+        )
+
+    def worst_first(self) -> Indices:
+        """By the distances, since the p-values of the worst rows all lie at their floor."""
+        return np.argsort(-self.excesses().max(axis=1), kind="stable")
 
 
 @dataclass(frozen=True)
@@ -51,12 +77,25 @@ class Contributions:
     q: Vector | None
 
 
-def find_outliers(prepared: Prepared, fit: Fit, kept: int) -> Outliers:
-    """Judge the rows that the components were fitted to."""
-    n, kept = len(prepared.matrix), min(kept, len(fit.eigenvalues))
+def find_outliers(prepared: Prepared, fit: Fit, kept: int, *, seed: int = 0) -> Outliers:
+    """Judge the rows that the components were fitted to.
+
+    The limits hold for normal rows. So an outlier must also be one once the columns are made normal.
+    """
+    found = _judge_fitted(prepared.matrix, fit, kept)
+    if not found.flagged(MAX_ALPHA).any():
+        return found
+    normal = normal_scores(prepared.matrix, seed)
+    normal *= np.sqrt(fit.variances)
+    p_values = np.maximum(found.p_values, _judge_fitted(normal, fit_pca(normal), kept).p_values)
+    return replace(found, q_values=adjusted(p_values))
+
+
+def _judge_fitted(matrix: Matrix, fit: Fit, kept: int) -> Outliers:
+    n, kept = len(matrix), min(kept, len(fit.eigenvalues))
     # With n − 1 components every row has the same T², and none can pass the limit.
     t2 = tails.fitted_t2(n, kept) if kept < n - 1 else Tail(np.array([n - 1.0, n]), np.array([0.0, -30]))
-    return _judge(prepared.matrix, fit, kept, t2, _fitted_q(prepared.matrix, fit, kept))
+    return _judge(matrix, fit, kept, t2, _fitted_q(matrix, fit, kept))
 
 
 def judge_new_rows(
@@ -79,14 +118,35 @@ def contributions(row: Vector, fit: Fit, kept: int) -> Contributions:
     return Contributions(row * (weights @ (scores / fit.eigenvalues[:kept])), q)
 
 
+def reasons(matrix: Matrix, rows: Indices, fit: Fit, found: Outliers, names: Sequence[str]) -> list[str]:
+    """For each of these rows, the variables that do most to make it stand out: "area high, depth low".
+
+    Under Q, high means higher than the row's other values imply.
+    """
+    texts, by_q = [], found.excesses()[rows].argmax(axis=1) == 1
+    weights = np.ascontiguousarray(fit.weights[:, : found.kept])
+    for some in blocks(len(rows), matrix.shape[1]):
+        values, away = matrix[rows[some]], by_q[some, None]
+        scores = values @ weights
+        residuals = values - scores @ weights.T
+        parts = np.where(away, residuals**2, values * (scores / fit.eigenvalues[: found.kept] @ weights.T))
+        high = np.where(away, residuals, values) > 0
+        for row, top in enumerate(np.argsort(-parts, axis=1, kind="stable")[:, :_MOST_REASONS]):
+            named = top[parts[row, top] >= _NOTABLE * parts[row, top[0]]]
+            texts.append(", ".join(f"{names[at]} {'high' if high[row, at] else 'low'}" for at in named))
+    return texts
+
+
 def _leaves_something(fit: Fit, kept: int) -> bool:
     return fit.truncated or kept < len(fit.eigenvalues)
 
 
 def _judge(matrix: Matrix, fit: Fit, kept: int, t2_tail: Tail, q_tail: Tail | None) -> Outliers:
     t2, q = fit.distances(matrix, kept)
-    off_plane = Distance(q, q_tail.p_values(q), q_tail) if q_tail else None
-    return Outliers(kept, Distance(t2, t2_tail.p_values(t2), t2_tail), off_plane)
+    within = Distance(t2, t2_tail.p_values(t2), t2_tail)
+    away = Distance(q, q_tail.p_values(q), q_tail) if q_tail else None
+    p_values = np.minimum(2 * np.minimum(within.p_values, away.p_values), 1) if away else within.p_values
+    return Outliers(kept, within, away, p_values, adjusted(p_values))
 
 
 def _fitted_q(matrix: Matrix, fit: Fit, kept: int) -> Tail | None:
@@ -112,17 +172,10 @@ def _held_out(prepared: Prepared, kept: int, seed: int, progress: Progress) -> t
     # Few rows are held out at a time, so that each refit is nearly the real one.
     size = min(-(-min(n, HELD_OUT_ROWS) // refits), -(-n // 15))
     order = np.random.default_rng(seed).permutation(n)[: refits * size]
-    power = np.where(prepared.dummies, 0, SCALING_POWER[prepared.scale])
-    whole, results = column_variances(matrix), []
-
-    def rescaling(variances: Vector, columns: slice) -> Vector:
-        ratio = variances / whole[columns]
-        # A column that became constant would have been set aside.
-        return np.where(ratio > 1e-12, np.maximum(ratio, 1e-12) ** (-power[columns] / 2), 0)
-
+    scaled_anew, results = rescaling(prepared, column_variances(matrix)), []
     for done, held in enumerate(np.array_split(order, refits)):
         progress(done / refits)
-        rest = refit(matrix, np.delete(np.arange(n), held), kept, rescaling)
+        rest = refit(matrix, np.delete(np.arange(n), held), kept, scaled_anew)
         if rest.factors.any():
             weights = np.asarray(rest.weights[:, : rest.rank], float)
             fit = Fit(rest.eigenvalues[: rest.rank], weights, rest.variances)

@@ -8,8 +8,10 @@ import numpy as np
 from pcascope.analysis.algebra import dimensions, squared_norms
 from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
 from pcascope.analysis.blocks import blocks
+from pcascope.analysis.design import Design
 from pcascope.analysis.limits import Limits
-from pcascope.analysis.notices import InputError, Notice, counted
+from pcascope.analysis.notices import InputError, Notice, Remedy, counted
+from pcascope.analysis.observations.folds import beats_guessing, folds_of, leads_clearly
 from pcascope.analysis.observations.grouping import Categorical, grouping
 from pcascope.analysis.observations.learners import Family, Learner
 from pcascope.analysis.options.recipe import Recipe
@@ -23,14 +25,11 @@ from pcascope.analysis.progress import Progress, unwatched
 from pcascope.analysis.reweighting import refit
 from pcascope.analysis.table import Table
 
-FOLDS = 5
 FEWEST_ROWS = 10
 MOST_CLASSES = 50
 MOST_COMPONENTS = 50
 VALIDATED_ROWS, VALIDATED_CELLS, VALIDATED_TREES = 10_000, 2_000_000, 30
 FINAL_ROWS, FINAL_CELLS, FINAL_TREES = 100_000, 10_000_000, 150
-# The best of some sixteen similar models must lead the baseline by this many standard errors.
-CONVINCING = 3.0
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,11 @@ class Validation:
     rows: int
     folds: int
     performances: tuple[Performance, ...]
-    best: Performance  # of the models, the baseline aside
+    best: Performance  # the model that predicts: the better one on the components kept, or the best of all
     beats_baseline: bool
+    observed: Vector  # in the rows that were tested: numbers, or positions in levels
+    predicted: Vector  # by that model
+    levels: tuple[str, ...] | None
     notices: tuple[Notice, ...]
 
     @property
@@ -115,7 +117,9 @@ def validate(
     recipe: Recipe,
     prepared: Prepared,
     kept: int,
+    design: Design,
     *,
+    best_of_all: bool = False,
     seed: int = 0,
     limits: Limits = Limits(),
     progress: Progress = unwatched,
@@ -129,33 +133,56 @@ def validate(
         notices.append(
             Notice(f"The models were compared on {len(rows):,} random rows of {len(target.rows):,}.")
         )
-    truth, classifies = target.values[rows], target.levels is not None
-    fold_of = _folds(truth, classifies, seed)
-    rank = min(dimensions(prepared), len(rows) * (FOLDS - 1) // FOLDS - 1)
+    classifies, usable = target.levels is not None, np.isin(prepared.rows, rows)
+    folds = folds_of(target.values[prepared.rows], usable, design, classifies, seed)
+    rank = min(dimensions(prepared), max(len(train) for train, _ in folds) - 1)
     learners = _learners(min(kept, rank), min(rank, MOST_COMPONENTS), classifies)
 
-    guesses = np.empty((len(learners), len(rows)))
-    for fold in range(FOLDS):
-        held = fold_of == fold
-        split = _split(table, recipe, target, rows[~held], table, rows[held], learners, limits)
+    guesses = np.full((len(learners), len(usable)), np.nan)
+    for done, (train, test) in enumerate(folds):
+        known, held = prepared.rows[train], prepared.rows[test]
+        split = _split(table, recipe, target, known, table, held, learners, limits)
         runs = parallel_map(partial(split.predict, trees=VALIDATED_TREES, seed=seed), learners)
         for at, guess in enumerate(runs):
-            guesses[at, held] = guess
-            progress((fold + (at + 1) / len(learners)) / FOLDS)
+            guesses[at, test] = guess
+            progress((done + (at + 1) / len(learners)) / len(folds))
         del split, runs  # or two folds would be held while the next is prepared
 
+    tested = ~np.isnan(guesses[0])
+    truth, guesses = target.values[prepared.rows[tested]], guesses[:, tested]
+    if not np.ptp(truth):
+        raise InputError(f"“{target.name}” is the same in all the rows that a model could be tested on.")
     losses = (guesses != truth) * 1.0 if classifies else np.square(guesses - truth) / truth.var()
     spread = None if classifies else float(truth.std() * target.unit)
     performances = tuple(_performance(*each, spread) for each in zip(learners, losses, strict=True))
-    best = 1 + int(losses[1:].mean(axis=1).argmin())
-    lead = losses[0] - losses[best]
-    beats = bool(lead.mean() > CONVINCING * lead.std(ddof=1) / np.sqrt(len(rows)))
-    if not beats:
+    ranking = (1 + np.argsort(losses[1:].mean(axis=1), kind="stable")).tolist()
+    best = ranking[0]
+    chosen = best if best_of_all else next(at for at in ranking if learners[at].components == min(kept, rank))
+
+    def convinces(at: int) -> bool:
+        return beats_guessing(truth, guesses[at], losses[0] - losses[at], tested, design, classifies)
+
+    if best_of_all:
+        back = Remedy("Use the components kept", {"predict_with": "kept"})
+        notices.append(Notice("The best of all models is used, however many components are kept.", (back,)))
+    elif leads_clearly(losses[chosen] - losses[best]) and convinces(best):
+        use = Remedy("Use the best model", {"predict_with": "best"})
+        notices.append(Notice(f"The {learners[best].name} predicts clearly better.", (use,), "warning"))
+    if not convinces(chosen) and not convinces(best):
         text = f"No model predicts “{target.name}” clearly better than guessing {learners[0].name}."
         notices.append(Notice(text, level="warning"))
-    metric = "accuracy" if classifies else "R²"
     return Validation(
-        target.name, metric, len(rows), FOLDS, performances, performances[best], beats, tuple(notices)
+        target.name,
+        "accuracy" if classifies else "R²",
+        len(truth),
+        len(folds),
+        performances,
+        performances[chosen],
+        convinces(chosen),
+        truth * target.unit + target.origin,
+        guesses[chosen] * target.unit + target.origin,
+        target.levels,
+        tuple(notices),
     )
 
 
@@ -170,7 +197,7 @@ def predict(
     limits: Limits = Limits(),
     progress: Progress = unwatched,
 ) -> Predictions:
-    """Fit the best learner to the training table, and predict the new one."""
+    """Fit the chosen learner to the training table, and predict the new one."""
     target, learner = _target(table, recipe, prepared), validation.best.learner
     rows, notices = _affordable(target, prepared, FINAL_ROWS, FINAL_CELLS, seed), []
     if len(rows) < len(target.rows):
@@ -181,8 +208,12 @@ def predict(
     return Predictions(target.name, learner.name, values, target.levels, tuple(notices))
 
 
+def target_column(table: Table, recipe: Recipe) -> str | None:
+    return next(iter(with_role(resolve_roles(table, recipe), "target")), None)
+
+
 def _target(table: Table, recipe: Recipe, prepared: Prepared) -> _Target:
-    name = next(iter(with_role(resolve_roles(table, recipe), "target")), None)
+    name = target_column(table, recipe)
     if name is None:
         raise InputError("Prediction needs a target: choose the column to predict.")
     column = grouping(table, name, np.arange(len(table.cells)), recipe)
@@ -205,14 +236,6 @@ def _target(table: Table, recipe: Recipe, prepared: Prepared) -> _Target:
 def _affordable(target: _Target, prepared: Prepared, rows: int, cells: int, seed: int) -> Indices:
     most = min(rows, max(500, cells // len(prepared.variables)))
     return target.rows[sample_rows(len(target.rows), most, seed)]
-
-
-def _folds(truth: Vector, stratified: bool, seed: int) -> Indices:
-    """Deal the shuffled rows out in turn, class by class."""
-    order = np.random.default_rng(seed).permutation(len(truth))
-    if stratified:
-        order = order[np.argsort(truth[order], kind="stable")]
-    return np.argsort(order) % FOLDS
 
 
 def _learners(kept: int, most: int, classifies: bool) -> list[Learner]:

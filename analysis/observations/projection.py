@@ -19,8 +19,7 @@ from pcascope.analysis.table import Table
 class Projection:
     """Every row of the new table, in its order."""
 
-    matrix: Matrix  # prepared as the training rows were; Fit.scores gives any other component
-    scores: Matrix  # on the kept components
+    matrix: Matrix  # prepared as the training rows were
     labels: tuple[str, ...]
     outliers: Outliers
     notices: tuple[Notice, ...]
@@ -41,7 +40,6 @@ def project(
     naming = Recipe(label=label if label in new.positions else None)
     return Projection(
         applied.matrix,
-        fit.scores(applied.matrix, kept),
         tuple(row_labels(new, naming, np.arange(len(new.cells)))),
         judge_new_rows(applied.matrix, preparation.prepared, fit, kept, seed=seed, progress=progress),
         applied.notices,

@@ -1,6 +1,5 @@
-"""Why a row lies where it does, and what sets some rows apart."""
+"""What sets some rows apart."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,16 +7,6 @@ import numpy as np
 from pcascope.analysis.algebra import squared_norms
 from pcascope.analysis.arrays import Indices, Matrix, Vector
 from pcascope.analysis.blocks import blocks
-from pcascope.analysis.pca import Fit
-
-
-@dataclass(frozen=True)
-class Position:
-    """Every variable's part in a row's two scores. Each column of the contributions sums to the score."""
-
-    scores: Vector
-    contributions: Matrix  # variables × 2
-    order: Indices  # the variables, from the one that moves the row most along the way it went
 
 
 @dataclass(frozen=True)
@@ -26,13 +15,6 @@ class Contrast:
 
     variables: Indices
     effects: Vector  # Cohen's d: positive where these rows are higher
-
-
-def explain_position(row: Vector, fit: Fit, components: Sequence[int]) -> Position:
-    """For a row of the prepared matrix, or a projected one."""
-    contributions = row[:, None] * fit.weights[:, list(components)]
-    scores = contributions.sum(axis=0)
-    return Position(scores, contributions, np.argsort(-np.abs(contributions @ scores), kind="stable"))
 
 
 def contrast(matrix: Matrix, rows: Indices, most: int = 20) -> Contrast:

@@ -4,6 +4,7 @@ from scipy.cluster import hierarchy
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
+from pcascope.analysis.design import Design
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations.clusters import cross_table, find_clusters
 from pcascope.analysis.observations.grouping import Categorical
@@ -14,9 +15,8 @@ both_methods = pytest.mark.parametrize("method", ["kmeans", "ward"])
 
 def clustered(values, kept, **settings):
     preparation, fit = fitted(table_of(values))
-    return find_clusters(preparation.prepared, fit, kept, **settings), fit.scores(
-        preparation.prepared.matrix, kept
-    )
+    found = find_clusters(preparation.prepared, fit, kept, Design.of_independent(len(values)), **settings)
+    return found, fit.scores(preparation.prepared.matrix, kept)
 
 
 @both_methods
@@ -55,7 +55,7 @@ def test_ward_and_its_dendrogram_match_scipy(n):
 @pytest.mark.filterwarnings("error")
 @both_methods
 def test_few_distinct_rows(method):
-    assert clustered(factor_data(3), 1, method=method)[0].sizes.tolist() == [2, 1]
+    assert clustered(factor_data(3), 1, method=method)[0].sizes.tolist() == [3]
     repeated = np.tile(factor_data(3), (10, 1))
     assert clustered(repeated, 2, method=method)[0].sizes.tolist() == [10, 10, 10]
     with pytest.raises(InputError, match="to form 4 clusters"):

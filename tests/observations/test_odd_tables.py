@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from pcascope.analysis.design import Design
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations.associations import associate
 from pcascope.analysis.observations.clusters import find_clusters
@@ -49,11 +50,11 @@ def analyse(table, options):
     assert projection.matrix[prepared.rows] == pytest.approx(
         prepared.matrix, abs=1e-7 * np.abs(prepared.matrix).max()
     )
-    assert np.isfinite(projection.scores).all()
+    design, scores = Design.of_independent(len(prepared.rows)), fit.scores(prepared.matrix, 2)
     for outliers in (find_outliers(prepared, fit, 1), projection.outliers):
         assert all(np.isfinite(each.p_values).all() for each in (outliers.t2, outliers.q) if each)
-    assert np.isfinite(associate(table, Options(**options), prepared, fit, 1).p_values).all()
-    assert np.isfinite(find_clusters(prepared, fit, 1, method="ward").silhouettes).all()
+    assert np.isfinite(associate(table, Options(**options), prepared, scores, design).p_values).all()
+    assert np.isfinite(find_clusters(prepared, fit, 1, design, method="ward").silhouettes).all()
 
 
 @pytest.mark.filterwarnings("error")

@@ -31,7 +31,7 @@ def test_distances_limits_and_contributions_match_the_textbook():
     assert [parts.t2.sum(), parts.q.sum()] == pytest.approx([found.t2.values[4], found.q.values[4]])
     for alpha in (0.001, 0.05, 0.25):
         t2, q = found.limits(alpha)
-        assert (found.flagged(alpha) == ((found.t2.values > t2) | (found.q.values > q))).all()
+        assert (found.fits(2 * alpha) == ((found.t2.values <= t2) & (found.q.values <= q))).all()
 
 
 @pytest.mark.parametrize(("n", "p", "tables"), [(30, 10, 20), (500, 10, 4), (20, 300, 25)])
@@ -77,7 +77,9 @@ def test_projection_equals_scikit_learn():
     )
     found = project(shuffled, preparation, fit, 3, label="name")
     expected = make_pipeline(StandardScaler(), PCA(3)).fit(X[:150]).transform(X[150:])
-    assert found.scores == pytest.approx(expected * np.sqrt(149 / 150))  # StandardScaler divides by n
+    assert fit.scores(found.matrix, 3) == pytest.approx(
+        expected * np.sqrt(149 / 150)
+    )  # StandardScaler divides by n
     assert (found.labels[0], found.notices) == ("n0", ())
 
 
@@ -88,6 +90,6 @@ def test_a_row_is_judged_the_same_alone_and_in_a_batch():
     batch = project(table_of(values[100:]), preparation, fit, 2)
     for row in (0, 1, 99):
         alone = project(table_of(values[[100 + row]]), preparation, fit, 2)
-        assert alone.scores[0] == pytest.approx(batch.scores[row], abs=1e-12)
+        assert alone.matrix[0] == pytest.approx(batch.matrix[row], abs=1e-12)
         assert alone.outliers.q.p_values[0] == pytest.approx(batch.outliers.q.p_values[row])
     assert batch.outliers.flagged(0.001)[99]

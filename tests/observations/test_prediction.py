@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
+from pcascope.analysis.design import Design
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations import prediction
 from pcascope.analysis.observations.prediction import predict, validate
@@ -17,9 +18,9 @@ def small_forests(monkeypatch):
     monkeypatch.setattr(prediction, "VALIDATED_TREES", 5)
 
 
-def validated(table, options=OPTIONS):
+def validated(table, options=OPTIONS, kept=3):
     prepared = prepare(table, options).prepared
-    return prepared, validate(table, options, prepared, 2)
+    return prepared, validate(table, options, prepared, kept, Design.of_independent(len(prepared.rows)))
 
 
 @pytest.mark.parametrize("unit", [1, 1e200])

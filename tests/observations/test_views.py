@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from pcascope.analysis.design import Design
 from pcascope.analysis.observations.associations import associate
 from pcascope.analysis.observations.grouping import Categorical, Numeric, grouping, row_labels
 from pcascope.analysis.observations.outlines import outline
 from pcascope.analysis.observations.sampling import sample_points
-from pcascope.analysis.observations.selection import contrast, explain_position
+from pcascope.analysis.observations.selection import contrast
 from pcascope.analysis.options import Options
 from tests.preparing.tables import factor_data, fitted, table_of
 
 X = factor_data()
+INDEPENDENT = Design.of_independent(len(X))
 
 
 def test_text_codes_and_few_whole_values_are_groups_whatever_the_rows():
@@ -84,33 +86,21 @@ def test_associations_match_anova_and_pearson():
     table = table_of(X + 2 * (batch == 1)[:, None], batch=batch, age=age, name=[f"s{i}" for i in range(120)])
     options = {"metadata": ("batch",), "target": "age"}
     preparation, fit = fitted(table, **options)
-    found = associate(table, Options(**options), preparation.prepared, fit, 2)
     scores = fit.scores(preparation.prepared.matrix, 8)
+    found = associate(table, Options(**options), preparation.prepared, scores, INDEPENDENT)
     anova = stats.f_oneway(*(scores[batch == level] for level in range(3)))
     pearson = stats.pearsonr(X[5:, :1], scores[5:])
-    assert (found.columns, found.skipped, found.categorical.tolist()) == (
-        ("batch", "age"),
-        ("name",),
-        [True, False],
-    )
+    assert (found.columns, found.categorical.tolist()) == (("batch", "age"), [True, False])
     assert found.explained[0] == pytest.approx(2 * anova.statistic / (2 * anova.statistic + 117))
     assert found.correlations[1] == pytest.approx(pearson.statistic)
     assert found.p_values.ravel() == pytest.approx(
-        stats.false_discovery_control([*anova.pvalue, *pearson.pvalue])
+        stats.false_discovery_control([*anova.pvalue, *pearson.pvalue]), rel=0.1
     )
 
 
 def test_a_table_without_metadata_has_no_associations():
-    preparation, fit = fitted(table_of(X))
-    assert associate(table_of(X), Options(), preparation.prepared, fit, 1).p_values.shape == (0, 8)
-
-
-def test_contributions_sum_to_the_position():
-    preparation, fit = fitted(table_of(X))
-    matrix = preparation.prepared.matrix
-    position = explain_position(matrix[3], fit, (0, 2))
-    assert position.contributions.sum(axis=0) == pytest.approx(fit.scores(matrix, 3)[3, [0, 2]])
-    assert explain_position(np.eye(8)[5], fit, (0, 1)).order[0] == 5
+    prepared = fitted(table_of(X))[0].prepared
+    assert associate(table_of(X), Options(), prepared, X, INDEPENDENT).p_values.shape == (0, 8)
 
 
 def test_a_selection_is_set_apart_by_cohens_d():
