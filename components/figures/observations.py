@@ -4,30 +4,36 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.observations.associations import Associations
 from pcascope.analysis.observations.clusters import Clusters, Dendrogram
 from pcascope.analysis.observations.outliers import Contributions, Outliers
-from pcascope.components.figures.biplot import point_labels, rings
+from pcascope.analysis.observations.projection import Projection
+from pcascope.analysis.observations.sampling import sample_points
+from pcascope.analysis.options.inference import MAX_ALPHA
 from pcascope.components.figures.marks import equal_units, heat_map, name_axis, threshold_line
+from pcascope.components.figures.palette import group_colour
 from pcascope.components.figures.points import (
-    Cloud,
-    group_colour,
+    MOST_VECTOR_POINTS,
+    PointSet,
     group_outlines,
     legend_of,
     outline_traces,
+    point_labels,
     point_traces,
+    rings,
 )
-from pcascope.components.figures.text import literal
-from pcascope.components.figures.theme import ACCENT, MUTED, NOISE, TEXT
+from pcascope.components.figures.text import literal, literals
+from pcascope.components.figures.theme import ACCENT, MUTED, NOISE, TEXT, THRESHOLD
 from pcascope.components.figures.variables import named_bars
-from pcascope.components.live import Live, Rows
+from pcascope.components.live import Live, Lookup, Rows
 from pcascope.components.slots import Figure, Spec
 
 _MOST_COLUMNS, _MOST_COMPONENTS = 20, 10
+_MOST_RINGED, _MOST_NAMED = 200, 8
 
 
-def association_map(found: Associations, live: Live) -> Figure:
+def association_map(found: Associations, titles: Sequence[str], live: Live) -> Figure:
     strongest = np.argsort(-found.explained.max(axis=1), kind="stable")[:_MOST_COLUMNS]
     shares = found.explained[strongest, :_MOST_COMPONENTS]
     p_values = found.p_values[strongest, :_MOST_COMPONENTS]
@@ -36,7 +42,8 @@ def association_map(found: Associations, live: Live) -> Figure:
         column, p = found.columns[strongest[row]], float(p_values[row, component])
         measure = "η²" if found.categorical[strongest[row]] else "r²"
         hover.append(
-            f"{literal(column)} on PC{component + 1}<br>{measure} = {share:.3f}, adjusted p = {p:.2g}"
+            f"{literal(column)} on {literal(titles[component])}<br>"
+            f"{measure} = {share:.3f}, adjusted p = {p:.2g}"
         )
         texts.append(_starred(f"{100 * share:.0f}", p, live))
         links.append({"tab": "overview", "colour": column, "x": 1, "y": max(component + 1, 2)})
@@ -66,30 +73,58 @@ def outlier_points(found: Outliers) -> Matrix:
     return np.column_stack([t2, found.q.values if found.q else np.arange(1, len(t2) + 1)])
 
 
-def smallest_p_values(found: Outliers) -> Vector:
-    """A row is flagged once α passes this."""
-    return np.asarray(np.minimum(found.t2.p_values, (found.q or found.t2).p_values))
+def outlier_map(found: Outliers, rows: PointSet, selected: Indices, live: Live) -> Figure:
+    points, q_values = outlier_points(found), found.q_values[rows.drawn]
+    order = np.argsort(-found.excesses()[rows.drawn].max(axis=1), kind="stable")
+    suspects = order[q_values[order] <= MAX_ALPHA]
+    ringed, named = suspects[:_MOST_RINGED], suspects[:_MOST_NAMED]
+    outlying = live.by(
+        "alpha",
+        lambda alpha: ringed[q_values[ringed] <= alpha].tolist(),
+        lambda chosen: rings(rows, points, np.array(chosen, np.intp), "outliers", THRESHOLD),
+    )
+    data = [*point_traces(rows, points), outlying, rings(rows, points, selected, "selected", TEXT)]
+    layout = _distance_plane(found, points, 1, live) | {"legend": legend_of(rows)}
+    labels = Rows(point_labels(rows, points, named, "muted", key=q_values[named]), "alpha")
+    return Figure("Outliers", data, layout, labels=[labels], on_click="selected")
 
 
-def outlier_map(found: Outliers, cloud: Cloud, selected: Indices, live: Live) -> Figure:
-    points = outlier_points(found)
-    smallest = smallest_p_values(found)[cloud.drawn]
-    extreme = np.argsort(smallest, kind="stable")[:8]
-    data = [*point_traces(cloud, points), rings(cloud, points, selected, "selected", TEXT)]
-    shapes = [threshold_line("x", live.by("alpha", lambda alpha: found.limits(alpha)[0]), "T² limit")]
+def projection_map(new: Projection, training: Outliers, live: Live) -> Figure:
+    """The limits are the new rows' own. Each takes its part of α, so a row fits exactly when it is inside."""
+
+    def trace(name: str, points: Matrix, marker: Spec, labels: Sequence[str] | None) -> Spec:
+        drawn = sample_points(points[:, 0], points[:, 1], MOST_VECTOR_POINTS // 2).rows
+        hover = {"hovertext": literals(labels[at] for at in drawn)} if labels else {}
+        look = {"mode": "markers", "name": name, "marker": marker, "hoverinfo": "text" if labels else "skip"}
+        return {"type": "scatter", "x": points[drawn, 0], "y": points[drawn, 1], **look, **hover}
+
+    known, unknown = outlier_points(training), outlier_points(new.outliers)
+    marker = {"color": ACCENT, "symbol": "diamond", "size": 8 if len(unknown) <= 200 else 4, "opacity": 0.8}
+    data = [
+        trace("This table", known, {"color": NOISE, "size": 5}, None),
+        trace("New rows", unknown, marker, new.labels),
+    ]
+    plane = _distance_plane(new.outliers, np.vstack([known, unknown]), len(new.outliers.distances), live)
+    return Figure("New rows", data, plane)
+
+
+def _distance_plane(found: Outliers, points: Matrix, sharing: int, live: Live) -> Spec:
+    """Axes and limits, of which `sharing` divide α between them."""
+
+    def limit(which: int) -> Lookup:
+        return live.by("alpha", lambda alpha: found.limits(alpha / sharing)[which])
+
+    shapes = [threshold_line("x", limit(0), "T² limit")]
     if found.q:
-        shapes.append(threshold_line("y", live.by("alpha", lambda alpha: found.limits(alpha)[1]), "Q limit"))
+        shapes.append(threshold_line("y", limit(1), "Q limit"))
     # Wide enough for the limits at the smallest α, so that a drag never moves the points.
-    ends = 1.08 * np.maximum(points.max(axis=0), [limit or 0 for limit in found.limits(0.001)])
-    layout = {
+    ends = 1.08 * np.maximum(points.max(axis=0), [each or 0 for each in found.limits(0.001 / sharing)])
+    return {
         "xaxis": {"title": {"text": "Hotelling's T² (within the components)"}, "range": [0, ends[0]]},
         "yaxis": {"title": {"text": "Q (left unexplained)" if found.q else "Row"}, "range": [0, ends[1]]},
         "shapes": shapes,
-        "legend": legend_of(cloud),
         "uirevision": str(ends),
     }
-    labels = Rows(point_labels(cloud, points, extreme, "muted", key=smallest[extreme]), "alpha")
-    return Figure("Outliers", data, layout, labels=[labels], on_click="selected")
 
 
 def blame_bars(names: Sequence[str], parts: Contributions) -> Figure:
@@ -109,13 +144,13 @@ def blame_bars(names: Sequence[str], parts: Contributions) -> Figure:
     return Figure("Why a row stands out", data, layout)
 
 
-def cluster_map(cloud: Cloud, points: Matrix, titles: Sequence[str]) -> Figure:
+def cluster_map(rows: PointSet, points: Matrix, titles: Sequence[str]) -> Figure:
     layout = {
         **equal_units({"title": {"text": titles[0]}}, {"title": {"text": titles[1]}}),
-        "legend": legend_of(cloud),
+        "legend": legend_of(rows),
     }
-    hulls = outline_traces(cloud, group_outlines(cloud, points, "hull"))
-    return Figure("Clusters", [*hulls, *point_traces(cloud, points)], layout)
+    hulls = outline_traces(rows, group_outlines(rows, points, "hull"))
+    return Figure("Clusters", [*hulls, *point_traces(rows, points)], layout)
 
 
 def silhouettes(clusters: Clusters) -> Figure:
@@ -159,7 +194,7 @@ def dendrogram(tree: Dendrogram, leaves: Sequence[str]) -> Figure:
     layout = {
         "xaxis": name_axis(leaves, most=12, tickangle=-90, showticklabels=len(leaves) <= 30),
         "yaxis": {"title": {"text": "Ward's distance"}, "zeroline": False},
-        "shapes": [threshold_line("y", tree.cut, "cut")],
+        "shapes": [threshold_line("y", tree.cut, "cut")] if tree.cut else [],
         "showlegend": False,
     }
     return Figure("Dendrogram", [*map(links, np.unique(tree.link_clusters).tolist()), tips], layout)

@@ -1,10 +1,16 @@
-"""Cross-validated performance against the number of components."""
+"""Cross-validated performance: against the number of components, and row by row."""
+
+import numpy as np
 
 from pcascope.analysis.observations.learners import Family
 from pcascope.analysis.observations.prediction import Validation
-from pcascope.components.figures.theme import GROUP_COLOURS, MUTED
+from pcascope.analysis.preparing.blocks import sample_rows
+from pcascope.components.figures.marks import heat_map, name_axis, padded
+from pcascope.components.figures.text import Name, literal
+from pcascope.components.figures.theme import ACCENT, GROUP_COLOURS, MUTED
 from pcascope.components.slots import Figure, Spec
 
+_MOST_POINTS, _MOST_WRITTEN = 3_000, 12
 _FAMILIES: dict[Family, str] = {"linear": "Linear model", "forest": "Random forest"}
 
 
@@ -52,3 +58,52 @@ def performance_chart(validation: Validation) -> Figure:
         "legend": {"itemsizing": "trace"},
     }
     return Figure("Prediction against the number of components", data, layout, height=400)
+
+
+def confusion_matrix(validation: Validation) -> Figure:
+    """Rows are the true classes, and are shaded by their own shares."""
+    from sklearn.metrics import confusion_matrix as count_pairs
+
+    assert validation.levels
+    classes = np.union1d(validation.observed, validation.predicted)
+    counts = count_pairs(validation.observed, validation.predicted, labels=classes)
+    levels = [validation.levels[int(code)] for code in classes]
+    hover = [
+        f"{count:,} of {literal(levels[true])} taken for {literal(levels[guessed])}"
+        for (true, guessed), count in np.ndenumerate(counts)
+    ]
+    data = [heat_map(0.7 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), hover, signed=False)]
+    if len(levels) <= _MOST_WRITTEN:
+        y, x = np.indices(counts.shape).reshape(2, -1)
+        texts = [f"{count:,}" for count in counts.flat]
+        data.append({"type": "scatter", "mode": "text", "x": x, "y": y, "text": texts, "hoverinfo": "skip"})
+    names = [Name(level, 16, is_column=False) for level in levels]
+    layout = {
+        "xaxis": name_axis(names, title={"text": "Predicted (confusion matrix)"}),
+        "yaxis": name_axis(names, downwards=True, title={"text": "Observed"}),
+        "showlegend": False,
+    }
+    return Figure("Confusion matrix", data, layout, height=400)
+
+
+def observed_against_predicted(validation: Validation) -> Figure:
+    drawn, ends = (
+        sample_rows(validation.rows, _MOST_POINTS),
+        padded(validation.observed, validation.predicted),
+    )
+    points = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": validation.predicted[drawn],
+        "y": validation.observed[drawn],
+        "marker": {"color": ACCENT, "size": 6 if len(drawn) <= 500 else 3.5, "opacity": 0.6},
+        "hovertemplate": "predicted %{x:.4~g}, observed %{y:.4~g}<extra></extra>",
+    }
+    line = {"color": MUTED, "dash": "dot", "width": 1.5}
+    equal = {"type": "scatter", "mode": "lines", "x": ends, "y": ends, "line": line, "hoverinfo": "skip"}
+    layout = {
+        "xaxis": {"title": {"text": "Predicted"}, "range": ends, "zeroline": False},
+        "yaxis": {"title": {"text": "Observed"}, "range": ends, "zeroline": False},
+        "showlegend": False,
+    }
+    return Figure("Observed against predicted", [equal, points], layout, height=400)

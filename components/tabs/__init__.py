@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dash import html
 from dash.development.base_component import Component
 
-from pcascope.components.tabs import components, data, observations, overview, predict, variables
+from pcascope.components.tabs import components, data, groups, observations, overview, predict, variables
 from pcascope.components.widgets import attributes
 
 TABS: dict[str, Callable[[], list[Component]]] = {
@@ -13,6 +13,7 @@ TABS: dict[str, Callable[[], list[Component]]] = {
     "data": data.layout,
     "components": components.layout,
     "variables": variables.layout,
+    "groups": groups.layout,
     "observations": observations.layout,
     "predict": predict.layout,
 }

@@ -1,20 +1,26 @@
-"""The Observations tab's clusters."""
+"""The Groups tab's clusters."""
 
+import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
 from pcascope.analysis.notices import counted, listed
 from pcascope.analysis.observations.clusters import Clusters, cross_table
-from pcascope.analysis.observations.grouping import Categorical, row_labels
+from pcascope.analysis.observations.grouping import Categorical, Numeric, row_labels
 from pcascope.analysis.options.view import BY_CLUSTER
-from pcascope.analysis.pipeline.fitting import FIT
-from pcascope.analysis.pipeline.observations import CLUSTERS
-from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.groups import compared_column
+from pcascope.analysis.pipeline.observations import CLUSTERS, observed
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.components.figures import observations as figures
 from pcascope.components.figures.points import MOST_VECTOR_POINTS
-from pcascope.components.widgets import notice_list, table
-from pcascope.views.points import axis_titles, chosen_axes, cloud_of, colour_name, column_groups
+from pcascope.components.figures.text import literals
+from pcascope.components.widgets import aligned, notice_list, table
+from pcascope.views.axes import chosen_axes
+from pcascope.views.colouring import column_groups
+from pcascope.views.groups import column_control
+from pcascope.views.noise import if_nothing_is_real
+from pcascope.views.points import point_set
+from pcascope.views.shown import shown_components
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_LEVELS = 30
@@ -22,26 +28,27 @@ _MOST_LEVELS = 30
 
 @panel
 def clusters(analysis: TrackedAnalysis) -> Slots:
-    yield analysis.controls("clustering", "clusters")
-    found, fit, prepared = (
-        analysis.with_number_kept().get(CLUSTERS),
-        analysis.get(FIT),
-        analysis.get(PREPARATION).prepared,
-    )
-    axes = chosen_axes(len(fit.eigenvalues), 1, 2)
-    points = prepared.matrix @ fit.weights[:, axes]
-    cloud = cloud_of(analysis, points, column_groups(analysis, BY_CLUSTER), most=MOST_VECTOR_POINTS)
-    answer = f"{counted(found.count, 'cluster')} on {counted(analysis.number_kept(), 'component')}"
-    if found.count in found.tried:
-        answer += f", with a mean silhouette of {found.silhouettes[found.tried == found.count][0]:.2f}"
-    if len(cloud.drawn) < len(points):
-        answer += f". The plot shows a sample of {len(cloud.drawn):,} rows"
+    against = analysis.options.clusters_against or compared_column(analysis)
     yield {
-        "cluster-answer": f"{answer}.",
-        "cluster-map": figures.cluster_map(cloud, points, axis_titles(fit, axes)),
-        "silhouettes": figures.silhouettes(found),
-        "cluster-tables": [_profiles(found, prepared.variables), *_against_groups(analysis, found)],
+        **analysis.controls("clustering", "clusters"),
+        "clusters_against": column_control(analysis, against),
     }
+    found, prepared = analysis.with_number_kept().get(CLUSTERS), observed(analysis)
+    components = shown_components(analysis)
+    axes = chosen_axes(len(components), 1, 2)
+    points = components.scores(prepared.matrix, axes)
+    rows = point_set(analysis, points, column_groups(analysis, BY_CLUSTER), most=MOST_VECTOR_POINTS)
+    sample = f" The plot shows a sample of {len(rows.drawn):,} rows." if len(rows.drawn) < len(points) else ""
+    yield {
+        "cluster-answer": [
+            if_nothing_is_real(analysis, "there is little to cluster"),
+            _answer(found, analysis.number_kept()) + sample,
+        ],
+        "cluster-map": figures.cluster_map(rows, points, literals(components.axis_titles(axes))),
+        "silhouettes": figures.silhouettes(found),
+    }
+    if found.count > 1:
+        yield {"cluster-tables": [_profiles(found, prepared.variables), *_crossed(analysis, found, against)]}
     if tree := found.dendrogram:
         labels = row_labels(analysis.get(TABLE), analysis.options, prepared.rows[tree.leaf_rows])
         leaves = [
@@ -49,6 +56,15 @@ def clusters(analysis: TrackedAnalysis) -> Slots:
             for name, size in zip(labels, tree.leaf_sizes, strict=True)
         ]
         yield {"dendrogram": figures.dendrogram(tree, leaves)}
+
+
+def _answer(found: Clusters, kept: int) -> str:
+    where = f"on {counted(kept, 'component')}"
+    if found.count == 1:
+        return f"No clusters: {where}, the rows cannot be told from one cloud."
+    silhouette = found.silhouettes[found.tried == found.count][0]
+    doubt = "" if found.separate else " They are not separate: one cloud could be cut as well."
+    return f"{found.count} clusters {where}, with a mean silhouette of {silhouette:.2f}.{doubt}"
 
 
 def _profiles(found: Clusters, variables: tuple[str, ...]) -> Component:
@@ -60,11 +76,12 @@ def _profiles(found: Clusters, variables: tuple[str, ...]) -> Component:
     return html.Div([html.H3("What defines each cluster"), profiles, *notice_list(found.notices)])
 
 
-def _against_groups(analysis: TrackedAnalysis, found: Clusters) -> list[Component]:
-    name = colour_name(analysis)
-    groups = column_groups(analysis, analysis.get(TABLE).guesses.group if name == BY_CLUSTER else name)
-    if not isinstance(groups, Categorical) or len(groups.levels) > _MOST_LEVELS:
+def _crossed(analysis: TrackedAnalysis, found: Clusters, name: str | None) -> list[Component]:
+    groups = column_groups(analysis, name)
+    if groups is None:
         return []
+    if not isinstance(groups, Categorical) or len(groups.levels) > _MOST_LEVELS:
+        return [_ranges(found, groups)] if isinstance(groups, Numeric) else []
     crossed = cross_table(found, groups)
     rows = [(number, *(f"{count:,}" for count in counts)) for number, counts in enumerate(crossed.counts, 1)]
     agreement = (
@@ -76,3 +93,13 @@ def _against_groups(analysis: TrackedAnalysis, found: Clusters) -> list[Componen
         html.P(agreement, className="note"),
     ]
     return [html.Div(parts)]
+
+
+def _ranges(found: Clusters, column: Numeric) -> Component:
+    rows = []
+    for cluster in range(found.count):
+        values = column.values[(found.labels == cluster) & ~np.isnan(column.values)]
+        if len(values):
+            rows.append((cluster + 1, *aligned(np.quantile(values, [0.25, 0.5, 0.75]).tolist(), 3)))
+    listing = table(["Cluster", "Lower quartile", "Median", "Upper quartile"], rows, "numbers")
+    return html.Div([html.H3(f"{column.name} by cluster"), listing])

@@ -1,16 +1,19 @@
-"""The Observations tab: metadata, outliers and new rows."""
+"""The Observations tab: outliers and new rows."""
+
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from pcascope.analysis.notices import InputError, Remedy, counted
-from pcascope.analysis.observations.outliers import Distance, Outliers, contributions
-from pcascope.analysis.pipeline.fitting import FIT
-from pcascope.analysis.pipeline.observations import ASSOCIATIONS, OUTLIERS, PROJECTION
-from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.arrays import Indices, Matrix
+from pcascope.analysis.notices import counted
+from pcascope.analysis.observations.grouping import row_labels
+from pcascope.analysis.observations.outliers import Outliers, contributions, reasons
+from pcascope.analysis.pipeline.fitting import fitted
+from pcascope.analysis.pipeline.observations import OUTLIERS, PROJECTION, observed
+from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.components.figures import observations as figures
-from pcascope.components.live import Live
 from pcascope.components.widgets import (
     button,
     content,
@@ -22,83 +25,79 @@ from pcascope.components.widgets import (
     table,
     toolbar,
 )
-from pcascope.views.points import among, cloud_of, colour_name, column_groups, positions_of, row_title
+from pcascope.views.colouring import colour_name, column_groups
+from pcascope.views.noise import if_nothing_is_real
+from pcascope.views.points import among, point_set, positions_of, row_title
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
-_NEW_ROWS_LISTED = 5
+_OUTLIERS_LISTED, _NEW_ROWS_LISTED = 5, 10
+_MOST_POINTS = 50_000
 
 
-@panel
-def associations(analysis: TrackedAnalysis) -> Slots:
-    found = analysis.with_number_kept().get(ASSOCIATIONS)
-    if not found.columns:
-        raise InputError(
-            "The table has no metadata to compare. Add a sample sheet, or make a column metadata.",
-            Remedy("Open the Data tab", {"tab": "data"}),
-        )
-
-    def answer(alpha: float) -> str:
-        if not (found.p_values <= alpha).any():
-            return "No column is linked to a component beyond chance."
-        shares = np.where(found.p_values <= alpha, found.explained, -1)
-        column, component = np.unravel_index(shares.argmax(), shares.shape)
-        return (
-            f"“{found.columns[column]}” explains {shares.max():.0%} of PC{component + 1}, the strongest link."
-        )
-
-    yield {
-        "association-answer": analysis.live.by("alpha", answer),
-        "association-map": figures.association_map(found, analysis.live),
-        "association-note": "Per cent of each component's variance. A star marks a significant link.",
-    }
+def _described(analysis: TrackedAnalysis, matrix: Matrix, found: Outliers, rows: Indices) -> list[list[str]]:
+    """For each of these rows, its distances and the variables behind them."""
+    prepared, fit = fitted(analysis)
+    causes = reasons(matrix, rows, fit, found, prepared.variables)
+    return [
+        [*(rounded(each.values[row], 3) for each in found.distances.values()), cause]
+        for row, cause in zip(rows, causes, strict=True)
+    ]
 
 
-def _distances(found: Outliers) -> dict[str, Distance]:
-    return {"T²": found.t2, **({"Q": found.q} if found.q else {})}
-
-
-def _flagged(found: Outliers, noun: str, live: Live) -> object:
-    ordered = np.sort(figures.smallest_p_values(found))
-    limits = len(_distances(found))
-
-    def sentence(alpha: float) -> str:
-        beyond, by_chance = int(np.searchsorted(ordered, alpha)), len(ordered) * (1 - (1 - alpha) ** limits)
-        return (
-            f"{beyond:,} of {counted(len(ordered), noun)} {'lies' if beyond == 1 else 'lie'} beyond a limit "
-            f"at α = {alpha:g}. Chance alone would put about {by_chance:,.0f} there."
-        )
-
-    return live.by("alpha", sentence)
+def _listing(head: Sequence[str], rows: Sequence[Sequence[object]], more: int, file: str) -> list[Component]:
+    rest = [html.P(f"And {more:,} more, in {file}.", className="note")] if more > 0 else []
+    return [table(head, rows), *rest] if rows else []
 
 
 @panel
 def outliers(analysis: TrackedAnalysis) -> Slots:
-    found = analysis.with_number_kept().get(OUTLIERS)
-    selected = positions_of(analysis, analysis.options.selected)
+    found, prepared = analysis.with_number_kept().get(OUTLIERS), observed(analysis)
+    selected, order = positions_of(analysis, analysis.options.selected), found.worst_first()
     colour = column_groups(analysis, colour_name(analysis))
-    cloud = cloud_of(analysis, figures.outlier_points(found), colour, most=50_000, also=selected)
-    notes = "" if found.q else " The kept components leave nothing over, so Q is undefined."
-    if len(cloud.drawn) < len(found.t2.values):
-        notes += f" The plot shows a sample of {len(cloud.drawn):,} that keeps the extremes."
+    points = point_set(analysis, figures.outlier_points(found), colour, most=_MOST_POINTS, also=selected)
+    q_values = np.sort(found.q_values)
+
+    def count(alpha: float) -> int:
+        return int(np.searchsorted(q_values, alpha, "right"))
+
+    def answer(outlying: int) -> str:
+        among_all = f"among {counted(len(order), 'row')}"
+        return f"{counted(outlying, 'outlier')} {among_all}." if outlying else f"No outliers {among_all}."
+
+    def listing(outlying: int) -> list[Component]:
+        worst = order[found.q_values[order] <= q_values[outlying - 1]][: min(outlying, _OUTLIERS_LISTED)]
+        labels = row_labels(analysis.get(TABLE), analysis.options, prepared.rows[worst])
+        details = _described(analysis, prepared.matrix, found, worst)
+        rows = [(label, *cells) for label, cells in zip(labels, details, strict=True)]
+        return _listing(
+            ["Worst first", *found.distances, "Because"], rows, outlying - len(rows), "scores.csv"
+        )
+
+    note = "Outliers are ringed. About α of ordinary rows pass each line by chance."
+    note += "" if found.q else " The kept components leave nothing over, so Q is undefined."
+    if len(points.drawn) < len(order):
+        note += f" The plot shows a sample of {len(points.drawn):,} that keeps the extremes."
     yield {
-        "outlier-answer": [_flagged(found, "row", analysis.live), notes],
-        "outlier-map": figures.outlier_map(found, cloud, among(cloud, selected), analysis.live),
+        "outlier-answer": analysis.live.by("alpha", count, answer),
+        "outlier-map": figures.outlier_map(found, points, among(points, selected), analysis.live),
+        "outlier-note": [if_nothing_is_real(analysis, "T² says little, and Q says most"), note],
+        "outlier-list": analysis.live.by("alpha", count, listing),
     }
 
 
 @panel
 def blame(analysis: TrackedAnalysis) -> Slots:
-    found, prepared = analysis.with_number_kept().get(OUTLIERS), analysis.get(PREPARATION).prepared
+    found, (prepared, fit) = analysis.with_number_kept().get(OUTLIERS), fitted(analysis)
     selected = positions_of(analysis, analysis.options.selected)
-    position = selected[0] if len(selected) == 1 else figures.smallest_p_values(found).argmin()
+    position = selected[0] if len(selected) == 1 else found.worst_first()[0]
     row = prepared.rows[[position]]
-    distances = [f"{name} = {rounded(each.values[position], 3)}" for name, each in _distances(found).items()]
+    distances = [f"{name} = {rounded(each.values[position], 3)}" for name, each in found.distances.items()]
     which = (
         [] if len(selected) == 1 else [" It is the most extreme row.", hint(" Click a point for another.")]
     )
     exclude = button("Exclude it", "edit", {"add": {"drop_rows": [int(row[0]) + 1]}}, look="link inline")
     label = html.Strong(row_title(analysis, row))
-    parts = contributions(prepared.matrix[position], analysis.get(FIT), found.kept)
+    parts = contributions(prepared.matrix[position], fit, found.kept)
     yield {
         "blame-answer": [label, f" has {' and '.join(distances)}.", *which, " ", exclude],
         "blame-bars": figures.blame_bars(prepared.variables, parts),
@@ -112,27 +111,44 @@ def second_table_chip(analysis: TrackedAnalysis) -> Component:
 
 @panel
 def projection(analysis: TrackedAnalysis) -> Slots:
+    observed(analysis)
     if not analysis.options.project:
-        invitation = "Add a table with the same columns to place its rows on these components."
+        invitation = "Add a table with the same columns to see whether its rows fit."
         yield {"projection-body": html.P(invitation, className="details")}
         return
     yield {"projection-body": toolbar(second_table_chip(analysis))}
-    found = analysis.with_number_kept().get(PROJECTION)
-    judged = found.outliers
-    extreme = np.argsort(figures.smallest_p_values(judged), kind="stable")[:_NEW_ROWS_LISTED]
-    distances = _distances(judged)
+    found, live = analysis.with_number_kept().get(PROJECTION), analysis.live
+    judged, p_values = found.outliers, np.sort(found.outliers.p_values)
+
+    def answer(alpha: float) -> str:
+        misfits = int(np.searchsorted(p_values, alpha))
+        return (
+            f"{misfits:,} of {counted(len(p_values), 'new row')} {'does' if misfits == 1 else 'do'} not fit. "
+            f"Of rows like this table's, about {100 * alpha:g}% would not."
+        )
+
+    def verdict(row: int, cause: str) -> list[object]:
+        def saying(fits: str, does_not: str) -> Callable[[float], str]:
+            return lambda alpha: fits if judged.p_values[row] >= alpha else does_not
+
+        return [live.by("alpha", saying(*words)) for words in (("fits", "does not fit"), ("", cause))]
+
+    worst = judged.worst_first()[:_NEW_ROWS_LISTED]
     rows = [
-        (found.labels[at], *(f"{d.values[at]:.3g} (p = {d.p_values[at]:.1g})" for d in distances.values()))
-        for at in extreme
+        (found.labels[row], *distances, *verdict(row, cause))
+        for row, (*distances, cause) in zip(
+            worst, _described(analysis, found.matrix, judged, worst), strict=True
+        )
     ]
-    body = [
-        toolbar(
-            second_table_chip(analysis),
-            button("See them in the biplot", "change", {"tab": "overview", "plot": "plane"}),
-            export_button("Scores", "projected.csv"),
-        ),
-        html.P(content(_flagged(judged, "new row", analysis.live)), className="answer"),
-        table(["Most extreme", *distances], rows, "numbers"),
-        *notice_list(found.notices),
-    ]
-    yield {"projection-body": html.Div(body, className="stack")}
+    head = ["Worst first", *judged.distances, "Verdict", "Because"]
+    tools = toolbar(
+        second_table_chip(analysis),
+        button("See them in the biplot", "change", {"tab": "overview", "plot": "plane"}),
+        export_button("Scores and verdicts", "projected.csv"),
+    )
+    sentence = html.P(content(live.by("alpha", answer)), className="answer")
+    yield {
+        "projection-body": [tools, sentence, *notice_list(found.notices)],
+        "projection-map": figures.projection_map(found, analysis.with_number_kept().get(OUTLIERS), live),
+        "projection-list": _listing(head, rows, len(p_values) - len(rows), "the download"),
+    }

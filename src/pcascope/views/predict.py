@@ -3,25 +3,35 @@
 from collections.abc import Iterator
 
 from dash import html
+from dash.development.base_component import Component
 
-from pcascope.analysis.notices import Notice, counted, listed
-from pcascope.analysis.observations.prediction import Performance, Validation
-from pcascope.analysis.pipeline.observations import PREDICTIONS, PROJECTION, VALIDATION
+from pcascope.analysis.notices import Notice, Remedy, counted, listed
+from pcascope.analysis.observations.prediction import Performance, Validation, target_column
+from pcascope.analysis.observations.projection import Projection
+from pcascope.analysis.pipeline.design import DESIGN
+from pcascope.analysis.pipeline.observations import PREDICTIONS, PROJECTION, VALIDATION, observed
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
-from pcascope.analysis.preparing import resolve_roles
-from pcascope.components.figures.prediction import performance_chart
+from pcascope.components.figures.prediction import (
+    confusion_matrix,
+    observed_against_predicted,
+    performance_chart,
+)
 from pcascope.components.slots import Control
-from pcascope.components.widgets import aligned, export_button, notice_list, rounded, table, toolbar
+from pcascope.components.widgets import aligned, button, export_button, notice_list, rounded, table, toolbar
+from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.observations import second_table_chip
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _LISTED = 10
 
 
-def target_of(analysis: TrackedAnalysis) -> str | None:
-    roles = resolve_roles(analysis.get(TABLE), analysis.options)
-    return next((name for name, role in roles.items() if role == "target"), None)
+def _clearing(analysis: TrackedAnalysis, target: str) -> Component:
+    """A target that was guessed from its name would come back unless it gets another role."""
+    guessed = analysis.get(TABLE).guesses.roles
+    roles = {name: "metadata" for name, role in guessed.items() if role == "target"}
+    edit = {"options": {"target": None}, "roles": roles}
+    return button("Clear the target", "edit", edit, look="link inline", title=f"Stop predicting {target}")
 
 
 def _score(validation: Validation, performance: Performance) -> str:
@@ -38,29 +48,28 @@ def _unused_text(analysis: TrackedAnalysis) -> Iterator[Notice]:
 
 @panel
 def performance(analysis: TrackedAnalysis) -> Slots:
-    names, target = analysis.get(TABLE).names, target_of(analysis)
+    observed(analysis)
+    names, target = analysis.get(TABLE).names, target_column(analysis.get(TABLE), analysis.options)
     yield {"target": Control(target, dict(zip(names, names, strict=True)), searched=True)}
     if target is None:
         yield {"performance-answer": "Choose the column to predict. It then stays out of the PCA."}
         return
-    found = analysis.with_number_kept().get(VALIDATION)
-    lead = (
-        f"Best is the {found.best.learner.name}"
-        if found.beats_baseline
-        else "No model clearly beats the baseline"
-    )
-    rmse = found.best.rmse if found.beats_baseline else None
-    error = f" Its typical error is {rounded(rmse, 4)}." if rmse else ""
+    yield {"target-tools": _clearing(analysis, target)}
+    found, design = analysis.with_number_kept().get(VALIDATION), analysis.get(DESIGN)
+    verb = "predicts it" if found.beats_baseline else "does not clearly beat guessing"
+    error = "" if found.best.rmse is None else f" Its typical error (RMSE) is {rounded(found.best.rmse, 4)}."
+    allowing = "" if design.independent else f", allowing for {design.allowance}"
     yield {
-        "performance-answer": f"{lead}: {found.metric} {_score(found, found.best)}, against "
-        f"{_score(found, found.baseline)} for always giving the same answer.{error}",
-        "performance-advice": notice_list(_unused_text(analysis)),
+        "performance-answer": f"The {found.best.learner.name} {verb}: {found.metric} "
+        f"{_score(found, found.best)}, against {_score(found, found.baseline)} for always giving the same "
+        f"answer.{error}",
+        "performance-advice": notice_list([*found.notices, *_unused_text(analysis)]),
         "performance-chart": performance_chart(found),
-        "performance-notes": [
-            html.P(
-                f"{found.folds} folds of {found.rows:,} rows. Bars are one standard error.", className="note"
-            ),
-            *notice_list(found.notices),
+        "performance-errors": confusion_matrix(found) if found.levels else observed_against_predicted(found),
+        "performance-note": [
+            if_nothing_is_real(analysis, "the kept one is unlikely to predict anything"),
+            f"{counted(found.folds, 'fold')} tested {found.rows:,} rows{allowing}. ",
+            "Bars are one standard error.",
         ],
     }
 
@@ -68,15 +77,14 @@ def performance(analysis: TrackedAnalysis) -> Slots:
 @panel
 def predictions(analysis: TrackedAnalysis) -> Slots:
     chips = [second_table_chip(analysis)] if analysis.options.project else []
-    if not chips or target_of(analysis) is None:
+    if not chips or target_column(analysis.get(TABLE), analysis.options) is None:
         invitation = "Choose a target, and add a table with the same columns to predict it there."
         yield {"predictions-body": [toolbar(*chips), html.P(invitation, className="details")]}
         return
     yield {"predictions-body": toolbar(*chips)}
-    found, labels = (
-        analysis.with_number_kept().get(PREDICTIONS),
-        analysis.with_number_kept().get(PROJECTION).labels,
-    )
+    new = analysis.with_number_kept().get(PROJECTION)
+    found = analysis.with_number_kept().get(PREDICTIONS)
+    doubts = [*new.notices, *_doubts(analysis, new)]
     first = found.cells()[:_LISTED]
     numbers = [cell for cell in first if not isinstance(cell, str)]
     cells = aligned(numbers, 5) if numbers else first
@@ -84,7 +92,16 @@ def predictions(analysis: TrackedAnalysis) -> Slots:
     body = [
         toolbar(*chips, download),
         html.P(f"{counted(len(found.values), 'prediction')} from the {found.model}.", className="answer"),
-        table(["First rows", found.target], zip(labels, cells, strict=False), "numbers"),
+        *notice_list(doubts),
+        table(["First rows", found.target], zip(new.labels, cells, strict=False), "numbers"),
         *notice_list(found.notices),
     ]
     yield {"predictions-body": html.Div(body, className="stack")}
+
+
+def _doubts(analysis: TrackedAnalysis, new: Projection) -> Iterator[Notice]:
+    if not analysis.with_number_kept().get(VALIDATION).beats_baseline:
+        yield Notice("This model does not clearly beat guessing.", level="warning")
+    if unlike := int(new.outliers.flagged(analysis.options.alpha).sum()):
+        text = f"Take care with {counted(unlike, 'row')} unlike those that the model learned from."
+        yield Notice(text, (Remedy("See which", {"tab": "observations"}),))

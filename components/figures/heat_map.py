@@ -1,0 +1,77 @@
+"""Variables against rows, both in the order of Ward's tree, under bars of the metadata."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pcascope.analysis.arrays import Indices, Matrix
+from pcascope.components.figures.marks import colour_bar, heat_map, name_axis
+from pcascope.components.figures.palette import Palette
+from pcascope.components.figures.text import Name, Names, literal
+from pcascope.components.figures.theme import MUTED
+from pcascope.components.slots import Figure, Spec
+
+_DEEPEST = 2.5  # standard deviations, where the colour stops deepening
+_ROW_HEIGHT, _TREE_ROWS = 16, 4
+_MOST_NAMED = 50
+
+
+def clustered_map(
+    values: Matrix, labels: Sequence[str], variables: Sequence[str], bars: Sequence[Palette], rows: Indices
+) -> Figure:
+    """`values` are the standardised cells of these rows, which the palettes' columns count."""
+    (across, row_tree), (down, _) = _tree(values), _tree(values.T)
+    cells = values[np.ix_(across, down)].T
+    names, samples = [variables[at] for at in down], [labels[at] for at in across]
+    hover = [
+        f"{literal(samples[x])}<br>{literal(names[y])}: {cell:+.1f} SD"
+        for (y, x), cell in np.ndenumerate(cells)
+    ]
+    data = [heat_map(cells, hover, signed=True, top=_DEEPEST, width=1), colour_bar(signed=True, top=_DEEPEST)]
+    places = [-1.4 - at for at in range(len(bars))]
+    for place, bar in zip(places, bars, strict=True):
+        data += _metadata_bar(bar, bar.column.codes[rows[across]], place)
+    foot = -1.2 - len(bars)
+    branches = foot - _TREE_ROWS * row_tree[1] / (np.nanmax(row_tree[1]) or 1)
+    line = {"mode": "lines", "line": {"color": MUTED, "width": 1}, "hoverinfo": "skip", "showlegend": False}
+    data.append({"type": "scatter", "x": row_tree[0], "y": branches, **line})
+    y_axis = name_axis([*names, *(bar.column.name for bar in bars)])
+    y_axis |= {
+        "tickvals": [*range(len(names)), *places],
+        "range": [len(names) - 0.5, foot - _TREE_ROWS - 0.2],
+    }
+    named = [Name(label, 14, is_column=False) for label in samples]
+    layout = {
+        "xaxis": name_axis(named, tickangle=-90, showticklabels=len(samples) <= _MOST_NAMED),
+        "yaxis": y_axis,
+        "barmode": "overlay",
+        "legend": {"title": {"text": Names(bar.column.name for bar in bars), "font": {"color": MUTED}}},
+    }
+    height = 140 + _ROW_HEIGHT * (len(names) + len(bars) + _TREE_ROWS)
+    return Figure("Clustered heat map", data, layout, height=height)
+
+
+def _tree(points: Matrix) -> tuple[Indices, Matrix]:
+    """The order of the leaves, and the x and the heights of a path that draws the links."""
+    from scipy.cluster.hierarchy import dendrogram, ward
+
+    drawn = dendrogram(ward(points), no_plot=True)
+    links = np.array([(np.array(drawn["icoord"]) - 5) / 10, drawn["dcoord"]])
+    return np.array(drawn["leaves"]), np.insert(links, 4, np.nan, axis=2).reshape(2, -1)
+
+
+def _metadata_bar(bar: Palette, codes: Indices, place: float) -> list[Spec]:
+    return [
+        {
+            "type": "bar",
+            "x": np.flatnonzero(codes == group.code),
+            "base": place - 0.45,
+            "y": np.full(np.count_nonzero(codes == group.code), 0.9),
+            "width": 1,
+            "marker": {"color": group.colour, "line": {"width": 0}},
+            "hovertext": literal(f"{bar.column.name}: {group.name}"),
+            "hoverinfo": "text",
+            **group.legend_entry(),
+        }
+        for group in bar.groups
+    ]

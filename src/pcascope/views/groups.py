@@ -1,0 +1,96 @@
+"""Whether the groups differ: on the Groups tab, and in a sentence under the biplot."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from dash import html
+from dash.development.base_component import Component
+
+from pcascope.analysis.groups.permanova import MOST_PAIRED_GROUPS, Comparison, Pair
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.observations.associations import described_by
+from pcascope.analysis.pipeline.design import DESIGN
+from pcascope.analysis.pipeline.groups import GROUPS, PAIRS, compared_column
+from pcascope.analysis.pipeline.observations import observed
+from pcascope.analysis.pipeline.reading import TABLE
+from pcascope.components.group_sentences import comparison_sentence, figures_of, left_out_sentence
+from pcascope.components.slots import Control, Shown
+from pcascope.components.widgets import button, content, table
+from pcascope.views.tracking import Slots, TrackedAnalysis, panel
+
+
+def column_control(analysis: TrackedAnalysis, chosen: str | None) -> Control:
+    """A choice among the metadata."""
+    names = [*described_by(analysis.get(TABLE), analysis.options), *([chosen] if chosen else [])]
+    return Control(chosen, {name: name for name in names}, searched=True)
+
+
+def _sentence(analysis: TrackedAnalysis, found: Comparison) -> object:
+    design, removed = analysis.get(DESIGN), observed(analysis).removed
+    columns = removed.columns if removed else ()
+    return analysis.live.by("alpha", lambda alpha: comparison_sentence(found, design, columns, alpha))
+
+
+@panel
+def group_verdict(analysis: TrackedAnalysis) -> Slots:
+    with suppress(InputError):  # the Groups tab says why there is no test
+        if compared_column(analysis) and (found := analysis.so_far(GROUPS)):
+            more = button("What differs", "change", {"tab": "groups"}, look="link inline")
+            yield {"group-verdict-text": [_sentence(analysis, found), " ", more]}
+
+
+@panel
+def comparison(analysis: TrackedAnalysis) -> Slots:
+    observed(analysis)
+    in_time = analysis.get(DESIGN).rows == "series" or analysis.get(DESIGN).times is not None
+    yield {"groups": column_control(analysis, compared_column(analysis))}
+    try:
+        found = analysis.get(GROUPS)
+    except InputError:
+        # The fold holds the second factor, which may be the cause.
+        second = Shown(analysis.options.second_factor is not None)
+        yield {"with-scores": Shown(in_time), "with-groups": Shown(False), "with-details": second}
+        raise
+    yield dict.fromkeys(["with-scores", "with-groups", "with-details"], Shown(True))
+    yield {"comparison-answer": [_sentence(analysis, found), " ", left_out_sentence(found)]}
+
+
+@panel
+def comparison_details(analysis: TrackedAnalysis) -> Slots:
+    yield {"second_factor": column_control(analysis, analysis.options.second_factor)}
+    with suppress(InputError):  # the card says why
+        found = analysis.get(GROUPS)
+        terms = _terms(found, analysis.options.second_factor)
+        yield {"comparison-tables": [terms]}
+        if len(found.groups) > MOST_PAIRED_GROUPS:
+            too_many = html.P(f"Pairs are compared for up to {MOST_PAIRED_GROUPS} groups.", className="note")
+            yield {"comparison-tables": [terms, too_many]}
+        elif len(found.groups) > 2:
+            yield {"comparison-tables": [terms, _pairs(analysis, analysis.get(PAIRS))]}
+
+
+def _terms(found: Comparison, second: str | None) -> Component:
+    rows = [
+        (test.name, test.freedom, f"{test.r2:.3f}", figures_of(test.f), f"{test.chance.p:.2g}")
+        for test in found.terms
+    ]
+    if spread := found.dispersion:
+        rows.append(
+            ("Unequal spread (PERMDISP)", len(found.groups) - 1, "", figures_of(spread.f), f"{spread.p:.2g}")
+        )
+    note = f"All variables, Euclidean distance, {found.rows:,} rows."
+    if second and second != found.main.name:
+        note += " Each factor is tested after the other."
+        note += " The rows do not allow every term to be tested." * (len(found.terms) < 3)
+    listing = table(["Term", "df", "R²", "Pseudo-F", "p"], rows, "numbers")
+    return html.Div([html.H3("PERMANOVA"), listing, html.P(note, className="note")])
+
+
+def _pairs(analysis: TrackedAnalysis, pairs: Sequence[Pair]) -> Component:
+    def row(pair: Pair) -> tuple[object, ...]:
+        starred = analysis.live.by("alpha", lambda alpha: f"{pair.q:.2g}" + "*" * (pair.q <= alpha))
+        numbers = (f"{pair.test.r2:.3f}", figures_of(pair.test.f), f"{pair.test.chance.p:.2g}")
+        return (f"{pair.first} – {pair.second}", *numbers, content(starred))
+
+    listing = table(["Pair", "R²", "Pseudo-F", "p", "Adjusted"], map(row, pairs), "numbers")
+    return html.Div([html.H3("Each pair"), listing])
