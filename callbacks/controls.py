@@ -26,6 +26,3 @@ def register(app: Dash) -> None:
     on("(text) => pcascope.dataTab.add('add-level', 'where', text)", Input("add-level", "value"))
     on("pcascope.dataTab.offerMerges", Input("merge-level", "value"), State("merge-level", "options"))
     on("pcascope.dataTab.search", Input("column-search", "value"))
-
-    titles = (Input(f"figure-{name}", "value") for name in ("size", "title", "x", "y"))
-    on("pcascope.figureDialog.change", Input("figure-dialog", "is_open"), *titles)

@@ -11,14 +11,15 @@ from pcascope.analysis.options.inference import Thresholds
 from pcascope.analysis.options.view import View
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.reading import TABLE
+from pcascope.callbacks import versions
+from pcascope.callbacks.start import start
 from pcascope.components.figures.theme import TEMPLATE, THEMES
 from pcascope.components.frame import analysis_page
-from pcascope.components.start import dead_end, example_card, own_table, start_page
+from pcascope.components.start import dead_end
 from pcascope.components.tabs import TABS, tab_layout
 from pcascope.components.widgets import attributes
 from pcascope.components.wire import Packer
 from pcascope.service.core import Service, UnknownTable
-from pcascope.service.examples import EXAMPLES
 
 
 def layout(service: Service) -> Component:
@@ -58,21 +59,11 @@ def register(app: Dash, service: Service) -> None:
     @app.callback(Output("page", "children"), Input("address", "pathname"), State("address", "search"))
     def show(path: str, search: str) -> Component:
         if not path.startswith(f"{prefix}t/"):
-            return _start(service)
+            return start(service)
         try:
             return _analysis(service, path.removeprefix(f"{prefix}t/"), search)
         except UnknownTable as unknown:
             return dead_end(prefix, str(unknown))
-
-
-def _start(service: Service) -> Component:
-    prefix = service.settings.url_prefix
-    examples = [example_card(name, one.title, one.shape, one.blurb) for name, one in EXAMPLES.items()]
-    own = [
-        own_table(record.id, f"{prefix}t/{record.id}", record.name, f"{record.created:%d %B %Y}")
-        for record in service.owned()
-    ]
-    return start_page(prefix, examples, own, service.settings.max_upload_mb)
 
 
 def _analysis(service: Service, table_id: str, search: str) -> Component:
@@ -83,10 +74,11 @@ def _analysis(service: Service, table_id: str, search: str) -> Component:
         return dead_end(settings.url_prefix, str(error), f"{settings.url_prefix}t/{table_id}")
     page = analysis_page(
         settings.url_prefix,
-        record.name,
+        record.shown_name,
         options,
         expiry=f"{record.expires:%d %B %Y}" if record.expires else None,
         most_permutations=settings.max_permutations,
+        versions=versions.on_page(service, table_id),
     )
     defaults = service.defaults(table_id).model_dump_json(exclude_none=True)
     # A new id makes React mount the panels anew.

@@ -11,6 +11,7 @@ from pcascope.analysis.options import Options
 from pcascope.components.export_dialogs import export_dialog, figure_dialog
 from pcascope.components.live import STOPS, Threshold
 from pcascope.components.tabs import TABS, tab_layout
+from pcascope.components.versions import versions_button
 from pcascope.components.widgets import (
     attributes,
     button,
@@ -96,6 +97,7 @@ def analysis_page(
     *,
     expiry: str | None,
     most_permutations: int,
+    versions: Component,
 ) -> Component:
     about = [html.H1(name, title=name), panel("shape", html.Span(id="shape-text"))]
     if expiry:
@@ -103,6 +105,7 @@ def analysis_page(
     bar = top_bar(
         prefix,
         html.Div(about, className="about"),
+        versions_button(),
         button([icon("link-45deg"), "Share"], "share", id="share"),
         button([icon("box-arrow-down"), "Export"], "openExport", look="primary", id="export"),
     )
@@ -114,6 +117,6 @@ def analysis_page(
         dbc.RadioItems(id="tab", options=choices, value=options.tab, name="tab"), className="tabs"
     )
     body = html.Div(tab_layout(options.tab), id="tab-body")
-    main = html.Main([_verdict(), tab_bar, body])
+    main = html.Main([versions, _verdict(), tab_bar, body])
     workspace = html.Div([_sidebar(most_permutations), main], className="workspace")
     return html.Div([bar, workspace, export_dialog(), figure_dialog()], className="analysis")

@@ -37,10 +37,7 @@ window.pcascope ??= {};
     edit: (changes) => pcascope.edits.send(changes),
     cancel: () => pcascope.cancelling.cancel(),
     resume: () => pcascope.cancelling.resume(),
-    example: (name) => pcascope.transfer.example(name),
     attach: (option) => pcascope.transfer.attach(option),
-    saveFigure: (slot) => pcascope.figureDialog.open(slot),
-    downloadFigure: (format) => pcascope.figureDialog.save(format),
     openExport: () => dash_clientside.set_props("export-dialog", { is_open: true }),
     copy: (id) => copy(currentText(id), "Copied."),
 
@@ -69,13 +66,6 @@ window.pcascope ??= {};
       if (!names.length) return pcascope.toast.note("Tick some columns in the list first.");
       grid.deselectAll();
       pcascope.edits.send({ roles: Object.fromEntries(names.map((name) => [name, role])) });
-    },
-
-    async deleteTable({ table, name }) {
-      if (!confirm(`Delete ${name}? Every link to it will stop working.`)) return;
-      const response = await fetch(`${pcascope.config.prefix}t/${table}`, { method: "DELETE" });
-      if (response.ok) location.reload();
-      else pcascope.toast.error((await response.json()).error);
     },
   };
 
