@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from pcascope.app import create_app
 from pcascope.service.core import Service
 from pcascope.service.saved import take_in
 from pcascope.service.settings import Settings
@@ -50,6 +51,14 @@ def make_site(tmp_path, services):
         return server
 
     return make
+
+
+@pytest.fixture(scope="session")
+def product(tmp_path_factory):
+    """The whole application, where `make_site` gives the service behind an empty page."""
+    server = create_app(Settings(data_dir=tmp_path_factory.mktemp("product")))
+    yield server
+    server.extensions["pcascope"].close()
 
 
 @pytest.fixture

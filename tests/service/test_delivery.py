@@ -5,19 +5,15 @@ import re
 
 import pytest
 
-from pcascope.app import create_app
 from pcascope.service import vendor
-from pcascope.service.settings import Settings
 from tests.service.helpers import csv
 
 GZIP = {"Accept-Encoding": "gzip, br"}
 
 
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    server = create_app(Settings(data_dir=tmp_path_factory.mktemp("data")))
-    yield server.test_client()
-    server.extensions["pcascope"].close()
+@pytest.fixture
+def client(product):
+    return product.test_client()
 
 
 def test_the_page_is_small_and_a_second_visit_needs_no_script_or_style_again(client):

@@ -68,3 +68,9 @@ def test_a_bad_value_is_named(service, table, name, value, message):
     service.to_query(table, Options(drop_rows=tuple(range(1, 2000))))
     with pytest.raises(InputError, match=message):
         service.parse_query(table, {name: [value]})
+
+
+def test_a_link_holds_only_so_many_filters(service, table):
+    assert len(service.parse_query(table, {"where": ["a>0"] * 1000}).where) == 1000
+    with pytest.raises(InputError, match="where takes at most 1,000 values"):
+        service.parse_query(table, {"where": ["a>0"] * 1001})
