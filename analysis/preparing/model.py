@@ -56,6 +56,11 @@ class Model:
     def numeric(self) -> list[str]:
         return [self.inputs[at] for at in self.chosen.tolist()]
 
+    @property
+    def means(self) -> Vector:
+        """Of the numeric variables, just before they were centred and scaled."""
+        return self.origins + self.centres * self.units
+
     def apply(self, table: Table, rows: Indices | None = None) -> Applied:
         """Prepare a table's rows, each on its own. Columns are matched by name."""
         needed = self.inputs if self.transform.kind in ROW_WISE or self.steps else self.numeric

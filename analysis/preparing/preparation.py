@@ -19,6 +19,7 @@ from pcascope.analysis.preparing.redundancy import find_redundancies
 from pcascope.analysis.preparing.removing import refuse_confounded
 from pcascope.analysis.preparing.roles import resolve_roles, with_numbers, with_role
 from pcascope.analysis.preparing.screening import refusal
+from pcascope.analysis.preparing.stand_in import fit_stand_in
 from pcascope.analysis.preparing.wavelengths import axis_of
 from pcascope.analysis.preparing.wild_rows import find_wild_rows
 from pcascope.analysis.progress import Progress, unwatched
@@ -48,6 +49,9 @@ def prepare(
     `groups` is the column that the user chose to compare, which a removal must leave intact.
     """
     roles, merges = resolve_roles(table, recipe), resolve_merges(table, recipe)
+    if table.matrix:
+        notices: list[Notice] = []
+        return Preparation(*fit_stand_in(table, recipe, roles, notices, limits), tuple(notices))
     table = with_numbers(table, roles)
     rows, notices = chosen_rows(table, recipe, merges)
     try:

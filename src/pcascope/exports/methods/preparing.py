@@ -55,10 +55,23 @@ _SCALINGS = {
 
 def sentences(analysis: Analysis) -> Iterator[str]:
     table, preparation = analysis.get(TABLE), analysis.get(PREPARATION)
+    if table.matrix:
+        yield from _matrix(table, preparation, analysis.options)
+        return
     yield from _exclusions(table, preparation, analysis.options)
     yield from _treatment(table, preparation, analysis.options)
     yield from _filling(preparation, analysis.options)
     yield from _scaling(table, preparation, analysis.options)
+
+
+def _matrix(table: Table, preparation: Preparation, options: Options) -> Iterator[str]:
+    size = preparation.prepared.sample_size
+    behind = f" of {size:,} observations" if size else ""
+    rescaled = table.matrix == "covariance" and options.scale != "none"
+    scaling = f", rescaled as if the variables were {_SCALINGS[options.scale]}" if rescaled else ""
+    yield f"The input was a {table.matrix} matrix{behind}{scaling}."
+    if left_out := [name for name in table.names[1:] if name not in preparation.prepared.sources]:
+        yield f"We did not analyse {listed(left_out, _MOST_NAMED)}."
 
 
 def unused_columns(table: Table, preparation: Preparation, options: Options) -> dict[str, list[str]]:
@@ -122,8 +135,10 @@ def _treatment(table: Table, preparation: Preparation, options: Options) -> Iter
     transform = model.transform
     if table.guesses.reading.replicates == "average":
         yield "Any repeated measurements of a variable in one observation were averaged."
-    if options.missing_codes:
-        yield f"We read {listed(options.missing_codes)} as missing."
+    if codes := list(_missing_codes(table, options)):
+        yield f"We read {listed(codes, _MOST_NAMED)} as missing."
+    if table.guesses.reading.dashes == "zero":
+        yield "We read dashes as zeros."
     if (options.wavelength_from, options.wavelength_to) != (None, None):
         axis = numbers_in(model.inputs)
         yield f"We used the wavelengths from {np.nanmin(axis):g} to {np.nanmax(axis):g}."
@@ -150,6 +165,13 @@ def _treatment(table: Table, preparation: Preparation, options: Options) -> Iter
         repeated = transform.kind in ROW_CENTRING and not model.steps
         again = ", and transformed these again among themselves" if repeated else ""
         yield f"We kept the {options.top:,} numeric variables of highest variance{again}."
+
+
+def _missing_codes(table: Table, options: Options) -> Iterator[str]:
+    yield from options.missing_codes
+    for column, _, code in (item.rpartition("=") for item in options.missing_in):
+        yield f"{code} in {column}"
+    yield from sorted({code for codes in table.guesses.far_codes.values() for code in codes})
 
 
 def _plain(phrase: str) -> str:
