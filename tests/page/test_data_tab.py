@@ -21,7 +21,7 @@ def test_roles_levels_filters_and_codes(visitor, shop):
     assert visitor.text("#reading-sentence").startswith("Read 120 rows and 7 columns, separated by commas")
     expect(page.locator("#separator")).to_be_hidden()
     expect(page.locator("#spectra-card")).to_be_hidden()
-    visitor.reveal("#column-list")
+    visitor.reveal("#column-search")
     page.get_by_label("Code for missing in weight").fill("99")
     visitor.changing(lambda: page.keyboard.press("Enter"))
     expect(page.locator("#column-list [row-id=weight] [col-id=missing]")).to_have_text("1")
@@ -69,7 +69,7 @@ def test_gene_counts_with_a_remedy_and_a_sample_sheet(visitor):
 def test_a_bulk_change_too_long_for_an_address_is_still_in_the_link(visitor, make_visitor):
     names = [f"{kind} measurement {n}" for kind in ("early", "late") for n in range(400)]
     visitor.upload(pd.DataFrame(np.random.default_rng(0).normal(size=(30, 800)).round(3), columns=names))
-    visitor.tab("Data").reveal("#column-list").page.fill("#column-search", "late")
+    visitor.tab("Data").reveal("#column-search").page.fill("#column-search", "late")
     expect(visitor.page.locator("#column-list [col-id=name].ag-cell").first).to_contain_text("late")
     visitor.page.locator("#column-list .ag-header-select-all:visible input").check()
     visitor.click("Ignored")
