@@ -66,7 +66,8 @@ def _rows_with(covariances: Matrix, n: int, notices: list[Notice]) -> Matrix:
     if (repair := np.abs(correlations(root) - given).max()) > ROUNDING:
         text = (
             "No data could have exactly these correlations (the matrix is not positive definite). Its "
-            f"negative eigenvalues were set to zero, which changed none by more than {max(repair, 0.001):.3f}."
+            "negative eigenvalues were set to zero, which changed no correlation by more than "
+            f"{max(repair, 0.001):.3f}."
         )
         notices.append(Notice(text, level="warning" if repair > GRAVE_REPAIR else "info"))
     if np.abs(root[n - 1 :].T @ root[n - 1 :]).max() > GRAVE_REPAIR:
