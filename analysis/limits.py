@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+LONGEST_CELL = 100_000  # bytes; three times the characters that Excel allows
+
 
 @dataclass(frozen=True)
 class Limits:

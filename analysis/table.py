@@ -53,6 +53,8 @@ class Guesses(BaseModel, frozen=True):
     sample_sheet: "Guesses | None" = None
     joined_by: str | None = None  # the table's column that the sample sheet's names match
     far_codes: dict[str, tuple[str, ...]] = {}  # the numbers that mean "missing", by column
+    # Revision 1 read workbooks and Parquet as CSV, and named some columns otherwise. Its tables stay so.
+    revision: int = 1
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Table:
     # With these, pandas.read_csv gives the same rows, and the same numeric columns at the same positions.
     pandas_arguments: PandasArguments | None = None
     encodings: dict[str, str] = field(default_factory=dict)  # how a name reads in each, unless it is Unicode
+    descriptions: dict[str, str] = field(default_factory=dict)  # of columns: SPSS's variable labels
     # The rows are no observations: after a first column of names comes this symmetric matrix.
     matrix: Literal["correlation", "covariance"] | None = None
     # Where each row comes from, counted from 1: its line, its column if observations are in columns,

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from pcascope.analysis.options.base import OptionGroup
 
@@ -24,6 +24,10 @@ class ReadOptions(OptionGroup):
     """Number of header rows; 0 for none."""
     footer_rows: int | None = Field(None, ge=0, le=100_000_000)
     """Rows at the end to leave out, such as totals and footnotes."""
+    skip_lines: tuple[PositiveInt, ...] = ()
+    """A line of the file that is no observation, such as a subtotal."""
+    hidden_rows: Literal["keep", "skip"] | None = None
+    """Whether the hidden rows of a workbook are read."""
     short_rows: Literal["refuse", "fill"] = "refuse"
     """Whether a row with too few cells is an error, or ends in missing cells."""
     text_columns: tuple[str, ...] = ()

@@ -3,15 +3,18 @@
 import csv
 import re
 from collections import Counter
-from pathlib import Path
 from typing import Literal
 
 import chardet
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from pcascope.analysis.arrays import Matrix
 from pcascope.analysis.notices import InputError, Notice, Remedy
+from pcascope.analysis.reading.containers import Content
 from pcascope.analysis.reading.header import Head
-from pcascope.analysis.reading.numerals import matches
+from pcascope.analysis.reading.numerals import Notation, matches, misfit, parse
 from pcascope.analysis.reading.tokens import LONGEST_LINE, SEPARATORS, opened, split_lines
 
 Decimal = Literal["point", "comma"]
@@ -26,14 +29,14 @@ _MARKUP = re.compile(r"""\s*(<(!doctype|html|\?xml|table)|\[?\s*\{\s*"[^"]*"\s*:
 def guess_encoding(data: bytes) -> str:
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
-        raise InputError("The file is binary, not a table. Save it as CSV, text, Excel or Parquet.")
+        raise InputError("The file is binary, not a table. Save it as CSV or Excel.")
     return encoding.lower()
 
 
-def guess_separator(path: Path, encoding: str) -> str:
+def guess_separator(content: Content, encoding: str) -> str:
     """The one that gives rows of equal width, made of numbers."""
     lines: list[str] = []
-    with opened(path, encoding) as stream:
+    with opened(content, encoding) as stream:
         room = 200_000
         while len(lines) < 400 and room > 0 and (line := stream.readline(LONGEST_LINE)):
             lines += [line[:20_000]] if line.strip() else []
@@ -53,7 +56,7 @@ def guess_separator(path: Path, encoding: str) -> str:
 def _aligned_by_tabs(lines: list[str]) -> bool:
     """Some rows have extra tabs, and all have the same number of values."""
     by_tabs = {len(line.rstrip().split("\t")) for line in lines}
-    return len(by_tabs) > 1 and {len(line.split()) for line in lines} == {min(by_tabs)}
+    return len(by_tabs) > 1 and {len(line.split()) for line in lines} in ({min(by_tabs)}, {max(by_tabs)})
 
 
 def _score(lines: list[str], name: str) -> float:
@@ -74,12 +77,15 @@ def _score(lines: list[str], name: str) -> float:
     return len(regular) / len(rows) * (1 + numeric + _HEAD_START[name])
 
 
-def guess_decimal(head: Head, separator: str | None, converted: bool) -> tuple[Decimal, list[Notice]]:
+def guess_decimal(head: Head, separator: str | None) -> tuple[Decimal, list[Notice]]:
     """The mark, and a warning where all numbers look like 1,234 or 1.234."""
-    cells = head.cells()
+    # The true numbers of a workbook say nothing about how those in its text cells are written.
+    cells = pc.if_else(np.isnan(head.numbers).ravel(), head.cells(), "")
     comma, point = _evidence(cells, ",", r"\."), _evidence(cells, r"\.", ",")
-    if comma or (point and not converted):
-        return "comma" if converted or comma > point else "point", []
+    if comma or point:
+        return "comma" if comma > point else "point", []
+    if by_size := _by_size(cells, head.numbers):
+        return by_size, []
     marks: tuple[tuple[str, Decimal, Decimal], ...] = ((",", "comma", "point"), (".", "point", "comma"))
     for mark, as_decimal, as_thousands in marks:
         doubtful = matches(cells, rf"^[^\pL\d.,]*[1-9]\d{{0,2}}[{mark}]\d{{3}}[^\pL\d.,]*$")
@@ -90,7 +96,7 @@ def guess_decimal(head: Head, separator: str | None, converted: bool) -> tuple[D
             mark == "." and separator != "semicolon" and (not mixed or separator != "tab")
         ):
             continue
-        chosen = as_thousands if mixed or separator == "comma" or converted else as_decimal
+        chosen = as_thousands if mixed or separator in ("comma", None) else as_decimal
         other = as_decimal if chosen == as_thousands else as_thousands
         readings = {as_decimal: "a decimal mark", as_thousands: "a thousands separator"}
         example = cells.filter(doubtful)[0].as_py()
@@ -102,6 +108,16 @@ def guess_decimal(head: Head, separator: str | None, converted: bool) -> tuple[D
         ]
     # Exponents come last: programs write them with a point whatever the rest of the file has.
     return "comma" if matches(cells, r"^[-+]?\d+,\d+[eE][-+]?\d+$").any() else "point", []
+
+
+def _by_size(cells: pa.StringArray, numbers: Matrix) -> Decimal | None:
+    """The mark that makes text such as 12,881 about as large as the true numbers of its column."""
+    misfits = []
+    for comma in (False, True):
+        values = parse(cells, Notation(comma))[0].reshape(numbers.shape)
+        columns = np.flatnonzero(np.isfinite(values).any(axis=0) & np.isfinite(numbers).any(axis=0))
+        misfits.append(sum(misfit(values[:, column], numbers[:, column]) for column in columns))
+    return None if misfits[0] == misfits[1] else "comma" if misfits[1] < misfits[0] else "point"
 
 
 def _evidence(cells: pa.StringArray, mark: str, other: str) -> int:

@@ -19,6 +19,7 @@ def guess_footer(grid: Grid, alone: bool = False) -> list[str]:
     last = np.arange(max(count - 60, 1), count)
     top = grid.kinds[: max(1, min(count // 2, 200))]
     numeric = is_number(top).sum(axis=0) > is_word(top).sum(axis=0)
+    unused = (top == Kind.BLANK).all(axis=0)
     footer: list[str] = []
     for row in last[::-1]:
         filled = np.flatnonzero(grid.kinds[row] != Kind.BLANK)
@@ -33,7 +34,7 @@ def guess_footer(grid: Grid, alone: bool = False) -> list[str]:
         )
         misfit = int(grid.lines[row]) in grid.ragged
         note = (sparse or (misfit and not is_number(grid.kinds[row]).any())) and (
-            misfit or numeric[lead] or (numeric.any() and _FOOTNOTE.fullmatch(start))
+            misfit or numeric[lead] or unused[lead] or (numeric.any() and _FOOTNOTE.fullmatch(start))
         )
         if not (
             sums or note or (vocabulary.SUMMARY.fullmatch(start) and _is_summary(grid, row, lead, start))

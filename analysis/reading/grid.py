@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from pcascope.analysis.arrays import Indices, Mask, Matrix
 from pcascope.analysis.notices import InputError, Remedy, counted
-from pcascope.analysis.reading.header import column_names
+from pcascope.analysis.reading.header import column_names, full_names
 from pcascope.analysis.reading.numerals import Kinds
 
 
@@ -34,11 +34,13 @@ class Grid:
     markers: frozenset[str] = frozenset()  # the spellings of missing cells
     known_text: frozenset[int] = frozenset()  # the places of columns that the source declares as text
     line_noun: str = "line"
+    remarks: tuple[int, ...] = ()  # the lines of comments and repeated headers, which are left out
+    first_names: bool = False  # columns are named as under the first revision
 
     @property
     def names(self) -> list[str]:
         """From the header. They may still be blank or repeat."""
-        return column_names(self.header, len(self.columns))
+        return (column_names if self.first_names else full_names)(self.header, len(self.columns))
 
     def spell(self, rows: Indices, columns: Indices) -> list[pa.StringArray]:
         """For each column, these rows' cells as written. Rows are in ascending order."""

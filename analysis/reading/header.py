@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from pcascope.analysis.arrays import Indices, Mask, Matrix
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.notices import InputError, Notice, Remedy
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.numerals import Kind, Kinds, Notation, is_number, is_word, parse
-from pcascope.analysis.reading.tokens import Text
+from pcascope.analysis.reading.tokens import Rows
 
 CORNER = 12  # the rows and columns of a file that are shown as they are
 _COLUMNS = 120  # the guesses look no further to the right
@@ -26,26 +26,32 @@ class Head:
     widths: Indices  # of the whole rows
     lines: Indices
     open_ended: Mask  # the whole row's last cell is empty
+    numbers: Matrix  # the cells that a workbook has as true numbers; NaN elsewhere
 
     @classmethod
-    def of(cls, text: Text, after_line: int = 0) -> "Head":
+    def of(cls, text: Rows, after_line: int = 0) -> "Head":
         rows: list[list[str]] = []
         widths: list[int] = []
         lines: list[int] = []
         last_cells: list[str] = []
+        numbers: list[Vector] = []
         for block in text.blocks():
             block = block.only(block.lines > after_line).only(slice(400 - len(rows)))
             rows += [block.row(row, _COLUMNS) for row in range(len(block))]
             widths += block.widths.tolist()
             lines += block.lines.tolist()
             last_cells += block.cells.take(block.starts + block.widths - 1).to_pylist()
+            true = block.true_numbers(np.arange(_COLUMNS))
+            numbers.append(np.full(len(block) * _COLUMNS, np.nan) if true is None else true)
             if len(rows) == 400 or sum(widths) > 300_000 * (1 if len(rows) > 12 else 10):
                 break
         if not rows:
             raise InputError(f"Nothing follows line {after_line:,}." if after_line else "The file is empty.")
         width = max(map(len, rows))
         rows = [row + [""] * (width - len(row)) for row in rows]
-        return cls(rows, np.array(widths), np.array(lines), np.array([not cell for cell in last_cells]))
+        open_ended = np.array([not cell for cell in last_cells])
+        known = np.concatenate(numbers).reshape(len(rows), _COLUMNS)[:, :width]
+        return cls(rows, np.array(widths), np.array(lines), open_ended, known)
 
     def cells(self) -> pa.StringArray:
         return pa.array([cell for row in self.rows for cell in row], pa.string())
@@ -64,7 +70,7 @@ class Top:
 
     @classmethod
     def of(cls, head: Head, notation: Notation) -> "Top":
-        flat_values, flat_kinds = parse(head.cells(), notation)
+        flat_values, flat_kinds = parse(head.cells(), notation, known=head.numbers.ravel())
         values, kinds = flat_values.reshape(len(head.rows), -1), flat_kinds.reshape(len(head.rows), -1)
         widths, counts = np.unique(head.widths, return_counts=True)
         width = int(widths[np.argmax(widths * counts)])
@@ -267,6 +273,23 @@ def column_names(header: Sequence[Sequence[str]], width: int) -> list[str]:
                 parts = (row[column] for row in (rows if name else header))
                 names[column] = " ".join(part for part in parts if part.strip("-=:"))
     return names
+
+
+def full_names(header: Sequence[Sequence[str]], width: int) -> list[str]:
+    """Where merged cells leave names blank or equal, each takes those of the blocks that it lies in."""
+    names = column_names(header, width)
+    if not header or len(set(filter(None, names))) == len(names):
+        return names
+    if len(header) == 1:  # a name above the first column of each block
+        blocks = names[1:].count("") > width / 3 and any(names[1:])
+        return [names[0], *spread(names[1:])] if blocks else names
+    rows = [*map(spread, header[:-1]), header[-1]]
+    joined = [
+        " ".join(dict.fromkeys(part for part in parts if part.strip("-=:")))
+        for parts in zip(*rows, strict=True)
+    ]
+    more = len(set(joined)) > len(set(names)) and len(set(filter(None, names))) < sum(map(bool, names))
+    return [full if name else "" for name, full in zip(names, joined, strict=True)] if more else names
 
 
 def distinct_names(names: Sequence[str], blank: str = "Column") -> tuple[str, ...]:

@@ -46,7 +46,7 @@ def is_word(kinds: Kinds) -> Mask:
 class Notation:
     comma: bool = False  # is the decimal mark
     missing_codes: tuple[str, ...] = ()
-    converted: bool = False  # from a workbook, whose true numbers have a point whatever its text cells have
+    converted: bool = False  # revision 1 spelled the true numbers of a workbook with a point, and parsed them
 
     @property
     def missing_numbers(self) -> Vector:
@@ -86,11 +86,24 @@ def matches(cells: pa.StringArray, pattern: str) -> Mask:
     return np.asarray(pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False), dtype=bool)
 
 
-def parse(cells: pa.StringArray, notation: Notation, wordy: Mask | None = None) -> tuple[Vector, Kinds]:
-    """Each cell's value, or NaN, and its kind. Cells marked `wordy` are unlikely to be plain numbers."""
+def misfit(values: Vector, others: Vector) -> float:
+    """By how many powers of ten the typical sizes of two sets of numbers differ; 0 if one has none."""
+    sizes = [np.abs(each[np.isfinite(each) & (each != 0)]) for each in (values, others)]
+    return abs(float(np.log10(np.median(sizes[0]) / np.median(sizes[1])))) if all(map(len, sizes)) else 0
+
+
+def parse(
+    cells: pa.StringArray, notation: Notation, wordy: Mask | None = None, known: Vector | None = None
+) -> tuple[Vector, Kinds]:
+    """Each cell's value, or NaN, and its kind.
+
+    Cells marked `wordy` are unlikely to be plain numbers. Those with a `known` value are not parsed.
+    """
     offsets, data = string_buffers(cells)
     pointed = _with_points(cells, notation)
     present = offsets[1:] > offsets[:-1]
+    if known is not None:
+        present &= np.isnan(known)
     ends_in_digit = data.take(offsets[1:] - 1, mode="clip") - ord("0") < 10
     plain = present & ends_in_digit & (data.take(offsets[:-1], mode="clip") <= ord("9"))
     if wordy is not None:
@@ -106,6 +119,9 @@ def parse(cells: pa.StringArray, notation: Notation, wordy: Mask | None = None) 
         positions = spellings.indices.to_numpy()
         their_values, their_kinds = _parse_unusual(spellings.dictionary, notation)
         values[others], kinds[others] = their_values[positions], their_kinds[positions]
+    if known is not None:
+        true = ~np.isnan(known)
+        values[true], kinds[true] = known[true], Kind.PLAIN
     kinds[np.isinf(values)] = Kind.INFINITE
     if notation.missing_codes:
         codes = pa.array([code.strip() for code in notation.missing_codes])

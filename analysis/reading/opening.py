@@ -1,43 +1,26 @@
-"""The first steps of reading text: its dialect, and where its table starts."""
-
-import csv
-from contextlib import suppress
-from itertools import islice
+"""The first steps of reading rows of cells: how their numbers are written, and where the table starts."""
 
 from pcascope.analysis.notices import Notice, Remedy, counted
-from pcascope.analysis.reading import code_pages, dialect, header, likeness, vocabulary
-from pcascope.analysis.reading.containers import Unpacked
+from pcascope.analysis.reading import dialect, header, likeness, vocabulary
 from pcascope.analysis.reading.header import Head, Top
 from pcascope.analysis.reading.numerals import Notation
+from pcascope.analysis.reading.records import Records
 from pcascope.analysis.reading.state import Reading
-from pcascope.analysis.reading.tokens import LONGEST_LINE, SEPARATORS, Text, opened, split_lines
+from pcascope.analysis.reading.tokens import Rows
 
 Preview = tuple[tuple[str, ...], ...]
 
 
-def as_text(reading: Reading, file: Unpacked) -> Text:
-    data = file.path.read_bytes()
-    if file.converted:
-        reading.settle(encoding=None, separator=None)
-        return Text.of(file.path, data, "utf-8", ",")
-    encoding = reading.options.encoding or dialect.guess_encoding(data)
-    if not encoding.lower().startswith("utf"):
-        reading.encodings = code_pages.previews(data)
-        reading.notices += [] if reading.options.encoding else code_pages.guess_notices(reading.encodings)
-    separator = reading.options.separator or dialect.guess_separator(file.path, encoding)
-    reading.settle(encoding=encoding, separator=separator)
-    return Text.of(file.path, data, encoding, SEPARATORS[separator])
-
-
-def guess_notation(reading: Reading, head: Head, file: Unpacked) -> Notation:
+def guess_notation(reading: Reading, head: Head) -> Notation:
     if reading.options.decimal is None:
-        decimal, notices = dialect.guess_decimal(head, reading.options.separator, file.converted)
+        decimal, notices = dialect.guess_decimal(head, reading.options.separator)
         reading.settle(decimal=decimal)
         reading.notices += notices
-    return Notation(reading.options.decimal == "comma", reading.options.missing_codes, file.converted)
+    converted = reading.first_revision and reading.options.separator is None
+    return Notation(reading.options.decimal == "comma", reading.options.missing_codes, converted)
 
 
-def find_top(reading: Reading, text: Text, head: Head, notation: Notation) -> Top:
+def find_top(reading: Reading, text: Rows, head: Head, notation: Notation) -> Top:
     """The start of the table, from its header on."""
     top = Top.of(head, notation)
     if reading.options.skip_rows is None:
@@ -61,11 +44,7 @@ def find_top(reading: Reading, text: Text, head: Head, notation: Notation) -> To
     return top
 
 
-def preview(text: Text) -> Preview:
-    rows = []
-    with opened(text.path, text.encoding) as stream, suppress(csv.Error):
-        lines = (line[:5000] for line in iter(lambda: stream.readline(LONGEST_LINE), ""))
-        for row in islice(split_lines(lines, text.separator), header.CORNER):
-            rows.append([cell.strip()[:100] for cell in row[: header.CORNER]])
+def preview(cells: Rows | Records) -> Preview:
+    rows = [[cell.strip()[:100] for cell in row] for row in cells.corner(header.CORNER)]
     width = max(map(len, rows), default=0)
     return tuple((*row, *[""] * (width - len(row))) for row in rows)

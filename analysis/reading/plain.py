@@ -16,7 +16,7 @@ def pandas_arguments(
     cleaned = tally.counts[[*range(Kind.DRESSED, Kind.BLANK), Kind.CODED, Kind.WORD]][:, numeric].any()
     gapless = grid.lines[-1] - grid.lines[0] + 1 == len(grid.lines)
     # pandas miscounts the lines to skip where they end in a bare carriage return.
-    if text.bare_returns or file.converted or not file.alone or cleaned or not gapless or not grid.regular:
+    if text.bare_returns or not file.alone or cleaned or not gapless or not grid.regular:
         return None
     arguments: PandasArguments = {
         "sep": r"\s+" if options.separator == "space" else text.separator,

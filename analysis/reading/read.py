@@ -9,18 +9,20 @@ from pcascope.analysis.notices import InputError, Notice, Remedy
 from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.progress import Progress, unwatched
 from pcascope.analysis.reading import orientation, sample_sheets
-from pcascope.analysis.reading.containers import SheetError, Unpacked, sheet_remedies, unpacked
+from pcascope.analysis.reading.files import Opened, open_file
 from pcascope.analysis.reading.grid import refuse_ragged
 from pcascope.analysis.reading.header import Head
+from pcascope.analysis.reading.isolation import SheetError, sheet_remedies
 from pcascope.analysis.reading.matrices import matrix_table
 from pcascope.analysis.reading.name_parts import with_name_parts
 from pcascope.analysis.reading.numerals import Notation
-from pcascope.analysis.reading.opening import Preview, as_text, find_top, guess_notation, preview
+from pcascope.analysis.reading.opening import Preview, find_top, guess_notation, preview
 from pcascope.analysis.reading.plain import pandas_arguments
 from pcascope.analysis.reading.records import Records
 from pcascope.analysis.reading.scanning import scan
 from pcascope.analysis.reading.shaping import shaped
 from pcascope.analysis.reading.state import Reading
+from pcascope.analysis.reading.tokens import Rows, Text
 from pcascope.analysis.reading.trimming import trimmed
 from pcascope.analysis.table import Guesses, Source, Table
 
@@ -79,13 +81,13 @@ def preview_file(
     source: Source, options: ReadOptions, limits: Limits = _DEFAULT_LIMITS
 ) -> tuple[Preview, tuple[str, ...]]:
     """The file's top left corner and its sheets, as far as they can be had. For when reading fails."""
-    sheets: tuple[str, ...] = ()
     try:
-        with unpacked(source.path, options.sheet, limits) as file:
-            sheets = file.sheets
-            return preview(as_text(Reading(_own_part(options), limits), file)), sheets
+        file = open_file(Reading(_own_part(options), limits), source.path)
     except InputError as error:
-        return (), error.sheets if isinstance(error, SheetError) else sheets
+        return (), error.sheets if isinstance(error, SheetError) else ()
+    with suppress(InputError):
+        return preview(file.cells), file.sheets
+    return (), file.sheets
 
 
 def _own_part(options: ReadOptions) -> ReadOptions:
@@ -96,56 +98,59 @@ def _own_part(options: ReadOptions) -> ReadOptions:
 
 def _read(reading: Reading, source: Source) -> Table:
     if not isinstance(source.content, Path):
-        return _from_records(reading, Records.of(source.content, reading.limits))
-    with unpacked(source.path, reading.options.sheet, reading.limits, reading.progress) as file:
-        if len(file.sheets) > 1 and reading.options.sheet is None:
-            said = f"Read the sheet “{file.sheet}”, one of {len(file.sheets):,}."
-            reading.notices.append(Notice(said, tuple(sheet_remedies(file.sheets, file.sheet))))
-        reading.settle(sheet=file.sheet)
-        try:
-            return _from_text(reading, file)
-        except MemoryError as error:
-            raise InputError(
-                "The table is within PCASCOPE_MAX_CELLS, but too large for the free memory."
-            ) from error
-        except InputError as error:
-            if len(file.sheets) < 2:
-                raise
-            remedies = (*error.notice.remedies, *sheet_remedies(file.sheets, file.sheet))
-            raise InputError(f"Sheet “{file.sheet}”: {error}", *remedies) from error
-
-
-def _from_records(reading: Reading, records: Records) -> Table:
-    """Data in memory has the shape that its owner gave it, unless the options say otherwise."""
-    pivots = reading.options.pivot_rows or reading.options.pivot_columns or reading.options.pivot_values
-    reading.settle(
-        header_rows=len(records.header),
-        footer_rows=reading.options.footer_rows or 0,
-        observations=reading.options.observations or "rows",
+        # Data in memory has the shape that its owner gave it, unless the options say otherwise.
+        options = reading.options
+        pivots = options.pivot_rows or options.pivot_columns or options.pivot_values
+        reading.settle(footer_rows=options.footer_rows or 0, observations=options.observations or "rows")
+        return _from_records(reading, Records.of(source.content, reading.limits), None if pivots else "wide")
+    file = open_file(reading, source.path)
+    try:
+        if isinstance(file.cells, Records):
+            table = _from_records(reading, file.cells, None)
+        else:
+            table = _from_rows(reading, file.cells, file)
+    except MemoryError as error:
+        raise InputError(
+            "The table is within PCASCOPE_MAX_CELLS, but too large for the free memory."
+        ) from error
+    except InputError as error:
+        if len(file.sheets) < 2:
+            raise
+        remedies = (*error.notice.remedies, *sheet_remedies(file.sheets, reading.options.sheet))
+        raise InputError(f"Sheet “{reading.options.sheet}”: {error}", *remedies) from error
+    return replace(
+        table,
+        sheets=file.sheets,
+        preview=preview(file.cells),
+        encodings=file.encodings,
+        descriptions={name: text for name, text in file.descriptions.items() if name in table.positions},
     )
+
+
+def _from_records(reading: Reading, records: Records, usual_layout: str | None) -> Table:
+    reading.settle(header_rows=len(records.header))
     notation = Notation(reading.options.decimal == "comma", reading.options.missing_codes)
     grid = trimmed(reading, records.grid(notation))
     if matrix := matrix_table(reading, grid, notation):
         return matrix
-    reading.settle(layout=reading.options.layout or ("long" if pivots else "wide"))
+    reading.settle(layout=reading.options.layout or usual_layout)
     return shaped(reading, grid, notation)[0]
 
 
-def _from_text(reading: Reading, file: Unpacked) -> Table:
-    text = as_text(reading, file)
-    head = Head.of(text, reading.options.skip_rows or 0)
-    notation = guess_notation(reading, head, file)
-    top = find_top(reading, text, head, notation)
-    grid, notices = scan(text, top, reading.options, notation, reading.limits, reading.progress)
-    reading.notices += notices
-    grid = trimmed(reading, grid)
-    if not (table := matrix_table(reading, grid, notation)):
-        refuse_ragged(grid)
-        table, tally, is_text = shaped(reading, grid, notation)
-        if reading.options.observations == "rows" and not table.long_columns:
-            arguments = pandas_arguments(file, text, grid, tally, ~is_text, reading.options)
-            table = replace(table, pandas_arguments=arguments)
-    return replace(table, sheets=file.sheets, preview=preview(text), encodings=reading.encodings)
+def _from_rows(reading: Reading, rows: Rows, file: Opened) -> Table:
+    head = Head.of(rows, reading.options.skip_rows or 0)
+    notation = guess_notation(reading, head)
+    top = find_top(reading, rows, head, notation)
+    grid = trimmed(reading, scan(reading, rows, top, notation))
+    if matrix := matrix_table(reading, grid, notation):
+        return matrix
+    refuse_ragged(grid)
+    table, tally, is_text = shaped(reading, grid, notation)
+    as_written = reading.options.observations == "rows" and not table.long_columns
+    if as_written and file.archive and isinstance(rows, Text):
+        arguments = pandas_arguments(file.archive, rows, grid, tally, ~is_text, reading.options)
+        return replace(table, pandas_arguments=arguments)
+    return table
 
 
 def _read_sheet(source: Source, table: Table, limits: Limits, stored: Guesses | None) -> Table:

@@ -15,7 +15,7 @@ from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.numerals import Kind, Notation, parse
-from pcascope.analysis.reading.refusals import check_width, too_many_cells
+from pcascope.analysis.reading.refusals import check_cell_length, check_width, too_many_cells
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,11 @@ class Records:
         by_row = np.arange(len(lines) * len(places)).reshape(len(places), len(lines)).T.ravel()
         return pa.concat_arrays([pa.array([], pa.string()), *columns]).take(by_row)
 
+    def corner(self, size: int) -> list[list[str]]:
+        height, width = np.minimum(self.frame.shape, size)
+        cells = self.cells(np.arange(1, height + 1), np.arange(width)).to_pylist()
+        return [*(row[:size] for row in self.header), *np.reshape(cells, (height, width)).tolist()][:size]
+
     def grid(self, notation: Notation) -> Grid:
         count, width = self.frame.shape
         numeric: Mask = np.array([types.is_any_real_numeric_dtype(kind) for kind in self.frame.dtypes])
@@ -60,6 +65,7 @@ class Records:
         for place in np.flatnonzero(~numeric).tolist():
             column = self.frame.iloc[:, place]
             kept[place] = _spelled(column)
+            check_cell_length(kept[place])
             values[:, place], kinds[:, place] = parse(kept[place], notation)
             # Numbers that were stored as text are codes, unless they have fractions or some are true numbers.
             fractions = (values[:, place] > np.floor(values[:, place])).any()
@@ -90,5 +96,7 @@ def _spelled(column: pd.Series) -> pa.StringArray:
     """A missing cell is empty."""
     if types.is_any_real_numeric_dtype(column.dtype):
         return pa.array(column.to_numpy(), from_pandas=True).cast(pa.string()).fill_null("")
+    if column.dtype == object and types.infer_dtype(column) == "bytes":
+        column = column.map(bytes.hex, na_action="ignore")
     strings = pa.table({"cells": column.astype("str")})["cells"].combine_chunks()
     return pc.utf8_trim_whitespace(strings.cast(pa.string()).fill_null(""))

@@ -1,6 +1,10 @@
 """The errors for files that are past a limit, or hold no data."""
 
-from pcascope.analysis.limits import Limits
+import numpy as np
+import pyarrow as pa
+
+from pcascope.analysis.labels import string_buffers
+from pcascope.analysis.limits import LONGEST_CELL, Limits
 from pcascope.analysis.notices import InputError, Remedy
 
 
@@ -23,6 +27,12 @@ def check_width(columns: int, limits: Limits) -> None:
             f"The table has {columns:,} columns, far more than the {limits.max_variables:,} variables "
             "allowed by PCASCOPE_MAX_VARIABLES."
         )
+
+
+def check_cell_length(cells: pa.StringArray) -> None:
+    if len(cells) and np.diff(string_buffers(cells)[0]).max() > LONGEST_CELL:
+        start = " ".join(cells[int(np.diff(string_buffers(cells)[0]).argmax())].as_py()[:30].split())
+        raise InputError(f"A cell is longer than the limit of {LONGEST_CELL:,} bytes. It starts “{start}”.")
 
 
 def no_rows() -> InputError:

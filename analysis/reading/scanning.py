@@ -1,5 +1,6 @@
 """From text to a grid: the header is fitted to the rows, and the rows are parsed."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -7,32 +8,31 @@ import numpy as np
 
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import Notice, listed
-from pcascope.analysis.options.reading import ReadOptions
-from pcascope.analysis.progress import Progress
 from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.reading.containers import as_bytes
 from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.header import Top
 from pcascope.analysis.reading.numerals import Notation, is_word
-from pcascope.analysis.reading.refusals import check_width, no_rows, too_many_cells
-from pcascope.analysis.reading.tokens import Block, Text
+from pcascope.analysis.reading.refusals import check_cell_length, check_width, no_rows, too_many_cells
+from pcascope.analysis.reading.state import Reading
+from pcascope.analysis.reading.tokens import Block, Rows, Text
 from pcascope.analysis.reading.untidy import read_untidy
 
 
-def scan(
-    text: Text, top: Top, options: ReadOptions, notation: Notation, limits: Limits, progress: Progress
-) -> tuple[Grid, list[Notice]]:
+def scan(reading: Reading, text: Rows, top: Top, notation: Notation) -> Grid:
     """Parse every row below the header. `top` starts at the header."""
+    options, limits = reading.options, reading.limits
     check_width(int(top.head.widths.max()), limits)
-    header, blocks = _split_header(text.blocks(), int(top.head.lines[0]), options.header_rows or 0)
+    header, blocks = _split_header(_watched(reading, text), int(top.head.lines[0]), options.header_rows or 0)
     first = next(blocks, None)
     if first is None:
         raise no_rows()
-    header, width, least, short_header = _fit_header(header, top, text.separator)
-    lines = text.line_count - int(first.lines[0]) + 1
+    _drop_comment_mark(reading, header, top)
+    header, width, least, short_header = _fit_header(header, top)
+    lines = text.rows_from(int(first.lines[0]))
     # Blank lines may lie between the rows, so a table that seems only a little too large is counted.
-    if lines * width > limits.max_cells and (
-        lines * width > 3 * limits.max_cells or _surely_too_large(text, limits)
-    ):
+    excess = lines * width / limits.max_cells
+    if excess > 3 or (excess > 1 and isinstance(text, Text) and _surely_too_large(text, limits)):
         raise too_many_cells(limits)
     words = np.zeros(width)  # their share at the top of each column that is not numeric
     words[: len(top.numeric)] = (is_word(top.kinds[top.body]).mean(axis=0) * ~top.numeric)[:width]
@@ -50,22 +50,25 @@ def scan(
         label_column=short_header,
         width=width,
         widest=width,
+        first_names=reading.first_names,
     )
     fewest = 0 if options.short_rows == "fill" else least
-    watched = _watched(chain([first], blocks), text, progress)
-    grid, remarks = read_untidy(grid, watched, notation, words > 0, (fewest, least), limits)
-    return grid, _notices(grid, remarks)
+    grid = read_untidy(grid, chain([first], blocks), notation, words > 0, (fewest, least), limits)
+    reading.notices += _notices(grid)
+    return grid
 
 
-def _watched(blocks: Iterator[Block], text: Text, progress: Progress) -> Iterator[Block]:
-    for block in blocks:
+def _watched(reading: Reading, text: Rows) -> Iterator[Block]:
+    for block in text.blocks():
+        if isinstance(text, Text) and not reading.first_revision:  # a workbook's cells are shorter
+            check_cell_length(block.cells)
         yield block
-        progress(block.lines[-1] / text.line_count)
+        reading.progress(1 - text.rows_from(int(block.lines[-1]) + 1) / text.rows_from(1))
 
 
 def _surely_too_large(text: Text, limits: Limits) -> bool:
     """By the number of separators, with a margin for the header and for those within cells."""
-    separators = 0 if text.separator == " " else text.path.read_bytes().count(text.separator.encode())
+    separators = 0 if text.separator == " " else as_bytes(text.content).count(text.separator.encode())
     return separators + text.line_count // 2 > 1.05 * limits.max_cells + 1000
 
 
@@ -82,14 +85,23 @@ def _split_header(
     return header, blocks
 
 
-def _fit_header(header: list[list[str]], top: Top, separator: str) -> tuple[list[list[str]], int, int, bool]:
+def _drop_comment_mark(reading: Reading, header: list[list[str]], top: Top) -> None:
+    """NumPy writes its header as a comment, and so do programs that write more comments above it."""
+    first = header[0][0] if header else ""
+    spaced = reading.options.separator == "space"
+    if first == "#" and len(header[0]) == top.width + 1 and spaced:
+        header[0] = header[0][1:]
+    elif first.startswith("# "):
+        by_numpy = re.fullmatch(r"-?\d\.\d{18}e[-+]\d+", top.head.rows[-1][0])
+        counts = any(name.startswith("#") for name in header[0][1:]) or first.startswith("# of ")
+        if reading.first_names or by_numpy or (reading.options.skip_rows and not counts):
+            header[0][0] = first[2:]
+
+
+def _fit_header(header: list[list[str]], top: Top) -> tuple[list[list[str]], int, int, bool]:
     """The header at the table's width, that width, the cells a row needs, and whether a name was lacking."""
     if not header:
         return [], top.width, top.width - _ends_blank(top), False
-    if header[0][0] == "#" and len(header[0]) == top.width + 1 and separator == " ":  # as NumPy writes it
-        header[0] = header[0][1:]
-    elif header[0][0].startswith("# "):
-        header[0][0] = header[0][0][2:]
     width = max(map(len, header))
     # R leaves out the name above its row names.
     short = width == top.width - 1 and not _ends_blank(top)
@@ -103,10 +115,10 @@ def _ends_blank(top: Top) -> bool:
     return bool(top.head.open_ended[top.head.widths == top.width].all())
 
 
-def _notices(grid: Grid, notes: list[int]) -> list[Notice]:
+def _notices(grid: Grid) -> list[Notice]:
     notices = []
-    if notes:
-        where = listed([f"{line:,}" for line in notes])
+    if grid.remarks:
+        where = listed([f"{line:,}" for line in grid.remarks])
         notices.append(Notice(f"Left out comments, titles or repeated headers in line {where}."))
     first = grid.values[:, 0]
     if grid.label_column and (

@@ -7,21 +7,22 @@ whether it is tall or wide, and no cell becomes a Python object.
 import csv
 import io
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import chain
-from pathlib import Path
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Self, TextIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pcascope.analysis.arrays import Indices, Mask
+from pcascope.analysis.arrays import Indices, Mask, Vector
 from pcascope.analysis.labels import string_buffers
 from pcascope.analysis.notices import InputError, Remedy
 from pcascope.analysis.reading import code_pages
+from pcascope.analysis.reading.containers import Content, as_bytes, as_stream
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -44,6 +45,7 @@ class Block:
     filled: Indices  # how many of them are not empty,
     lines: Indices  # and the line that it starts on, from 1
     padded: bool  # some cell may end in spaces, or have invisible characters around it
+    numbers: Vector | None = None  # in a workbook: the value of each cell that is a true number, or NaN
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -61,6 +63,15 @@ class Block:
         width = self.widths[row] if most is None else min(most, self.widths[row])
         return list(self.cells.slice(self.starts[row], width).to_pylist())
 
+    def true_numbers(self, columns: Indices) -> Vector | None:
+        """For the cells that `pick` gives."""
+        if self.numbers is None:
+            return None
+        inside = columns < self.widths[:, None]
+        return np.where(
+            inside, self.numbers.take(self.starts[:, None] + columns, mode="clip"), np.nan
+        ).ravel()
+
     def pick(self, columns: Indices) -> pa.StringArray:
         """These columns' cells, row after row. Cells past the end of a row are empty."""
         whole = len(self.cells) == len(self) * len(columns) and (self.widths == len(columns)).all()
@@ -71,31 +82,19 @@ class Block:
         return self.cells.take(positions).fill_null("")
 
 
-@dataclass(frozen=True)
-class Text:
-    """A file of delimited text, which can be gone through any number of times."""
+class Rows(ABC):
+    """Rows of cells, which can be gone through any number of times."""
 
-    path: Path
-    encoding: str
-    separator: str  # the character
-    line_count: int  # too many in 16-bit encodings, never too few
-    bare_returns: bool  # some lines end as on old Macs
+    @abstractmethod
+    def blocks(self) -> Iterator[Block]: ...
 
-    @classmethod
-    def of(cls, path: Path, data: bytes, encoding: str, separator: str) -> Self:
-        bare_returns = data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
-        lines = data.count(b"\n") + bare_returns + (not data.endswith((b"\n", b"\r")))
-        return cls(path, encoding, separator, lines, bool(bare_returns))
+    @abstractmethod
+    def rows_from(self, line: int) -> int:
+        """The most rows that there can be from this line on."""
 
-    def blocks(self) -> Iterator[Block]:
-        line, size = 1, 1 << 16
-        with opened(self.path, self.encoding) as stream:
-            while chunk := _whole_lines(stream, size):
-                split = _split_quickly(chunk, self.separator) or _split(chunk, stream, self.separator, line)
-                cells, widths, lines = split
-                if len(cells) and len(block := self._block(chunk, cells, widths, line + lines[:-1])):
-                    yield block
-                line, size = line + int(lines[-1]), 1 << 19
+    @abstractmethod
+    def corner(self, size: int) -> list[list[str]]:
+        """The top left cells, blank rows included, as far as they can be had."""
 
     def cells(self, lines: Indices, places: Indices) -> pa.StringArray:
         """These columns' cells in these lines, row after row."""
@@ -109,6 +108,44 @@ class Text:
                 break
         return pa.concat_arrays(parts)
 
+
+@dataclass(frozen=True)
+class Text(Rows):
+    """A file of delimited text."""
+
+    content: Content
+    encoding: str
+    separator: str  # the character
+    line_count: int  # too many in 16-bit encodings, never too few
+    bare_returns: bool  # some lines end as on old Macs
+
+    @classmethod
+    def of(cls, content: Content, data: bytes, encoding: str, separator: str) -> Self:
+        bare_returns = data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
+        lines = data.count(b"\n") + bare_returns + (not data.endswith((b"\n", b"\r")))
+        return cls(content, encoding, separator, lines, bool(bare_returns))
+
+    def rows_from(self, line: int) -> int:
+        return self.line_count - line + 1
+
+    def corner(self, size: int) -> list[list[str]]:
+        rows = []
+        with opened(self.content, self.encoding) as stream, suppress(csv.Error):
+            lines = (line[:5000] for line in iter(lambda: stream.readline(LONGEST_LINE), ""))
+            for row in islice(split_lines(lines, self.separator), size):
+                rows.append(row[:size])
+        return rows
+
+    def blocks(self) -> Iterator[Block]:
+        line, size = 1, 1 << 16
+        with opened(self.content, self.encoding) as stream:
+            while chunk := _whole_lines(stream, size):
+                split = _split_quickly(chunk, self.separator) or _split(chunk, stream, self.separator, line)
+                cells, widths, lines = split
+                if len(cells) and len(block := self._block(chunk, cells, widths, line + lines[:-1])):
+                    yield block
+                line, size = line + int(lines[-1]), 1 << 19
+
     def _block(self, chunk: str, cells: pa.StringArray, widths: Indices, lines: Indices) -> Block:
         unusual = any(mark in chunk for mark in _INVISIBLE)
         cells = pc.utf8_trim(cells, PADDING) if unusual else pc.ascii_trim_whitespace(cells)
@@ -120,10 +157,10 @@ class Text:
 
 
 @contextmanager
-def opened(path: Path, encoding: str) -> Iterator[TextIO]:
+def opened(content: Content, encoding: str) -> Iterator[TextIO]:
     """A text file with any line ending. A wrong encoding is explained."""
     try:
-        with path.open(encoding=encoding) as stream:
+        with io.TextIOWrapper(as_stream(content), encoding) as stream:
             yield stream
     except LookupError as error:
         remedy = Remedy("Recognise the encoding", {"encoding": None})
@@ -131,7 +168,7 @@ def opened(path: Path, encoding: str) -> Iterator[TextIO]:
     except UnicodeError as error:
         raise InputError(
             f"The file is not {encoding} text throughout. Choose its encoding, or save it as UTF-8.",
-            *code_pages.remedies(code_pages.previews(path.read_bytes())),
+            *code_pages.remedies(code_pages.previews(as_bytes(content))),
             Remedy("Read as Western European", {"encoding": "latin-1"}),
         ) from error
 

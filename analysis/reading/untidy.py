@@ -23,8 +23,8 @@ def read_untidy(
     wordy: Mask,
     cells_a_row: tuple[int, int],
     limits: Limits,
-) -> tuple[Grid, list[int]]:
-    """Fill an empty grid, and list the lines of remarks. `cells_a_row` is the fewest allowed and expected."""
+) -> Grid:
+    """Fill an empty grid. `cells_a_row` is the fewest allowed and expected."""
     (fewest, expected), width = cells_a_row, len(grid.columns)
     remarks: list[int] = []
 
@@ -42,7 +42,7 @@ def read_untidy(
         """On other cores, while this one splits the next blocks. Also returns the marks for "missing"."""
         block, rows = place
         cells = block.pick(grid.columns)
-        values, kinds = parse(cells, notation, np.tile(wordy, len(block)))
+        values, kinds = parse(cells, notation, np.tile(wordy, len(block)), block.true_numbers(grid.columns))
         grid.values[rows], grid.kinds[rows] = values.reshape(-1, width), kinds.reshape(-1, width)
         marked = (kinds > Kind.BLANK.value) & ~is_word(kinds)
         return block, cells.filter(marked).unique().to_pylist() if marked.any() else []
@@ -65,7 +65,7 @@ def read_untidy(
         count += len(block)
     if not count:
         raise no_rows()
-    filled = replace(
+    return replace(
         grid,
         values=grid.values[:count],
         kinds=grid.kinds[:count],
@@ -75,8 +75,8 @@ def read_untidy(
         widest=int(max(widths)),
         regular=len(widths) == 1 and not padded,
         markers=frozenset(markers),
+        remarks=tuple(remarks),
     )
-    return filled, remarks
 
 
 def _remarks(block: Block, header: list[list[str]], least: int) -> Mask:

@@ -142,7 +142,7 @@ def test_a_missing_code_is_suspected_and_then_declared(read, frame):
     (notice,) = read(text).notices
     table = read(text, **notice.remedies[0].options)
     assert np.isnan(table.column("a")[-1])
-    assert not table.notices
+    assert [notice.level for notice in (notice, *table.notices)] == ["warning", "info"]
 
 
 def test_damaged_text_never_gives_a_traceback(read):

@@ -116,11 +116,16 @@ def test_damaged_containers_never_give_a_traceback(frame, read):
     assert refused > 50
 
 
-def far_cell(place):
+@pytest.mark.parametrize("place", ["XFD1048576", "CA1000000"])
+def test_a_far_cell_costs_no_more_than_a_near_one(place, frame, saved, analysed):
     book, data = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"] = book.active[place] = 1
+    for row in [list(frame), *frame.to_numpy().tolist()]:
+        book.active.append(row)
+    book.active[place] = "checked"
     book.save(data)
-    return data.getvalue()
+    # Laid out in full, the sheet would be past both the limit on cells and that on the parser's memory.
+    table = read_table(saved(data.getvalue()), Options(), limits=Limits(max_upload_mb=1, max_cells=1000))
+    np.testing.assert_array_equal(analysed(table), frame)
 
 
 ROWS = b"a,b\n" + b"1,2\n" * 300_000
@@ -141,8 +146,6 @@ ROWS = b"a,b\n" + b"1,2\n" * 300_000
         (lambda: ROWS, Limits(max_cells=1000), "CELLS"),
         (lambda: ROWS[:404], Limits(max_cells=199), "CELLS"),
         (lambda: pd.DataFrame(np.zeros((900, 2))).to_parquet(), Limits(max_cells=1000), "CELLS"),
-        (lambda: far_cell("XFD1048576"), Limits(), "CELLS"),
-        (lambda: far_cell("CA1000000"), Limits(), "CELLS"),
         (lambda: b"1," * 2000, Limits(max_variables=10), "VARIABLES"),
     ],
 )

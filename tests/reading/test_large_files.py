@@ -10,7 +10,7 @@ import pytest
 
 from pcascope.analysis.labels import Labels
 from pcascope.analysis.options import Options
-from pcascope.analysis.reading import containers, read_table, tokens
+from pcascope.analysis.reading import isolation, read_table, tokens
 from pcascope.service.jobs import codec
 
 
@@ -105,7 +105,7 @@ def test_a_cancelled_workbook_leaves_no_process(saved, monkeypatch):
         started.append(subprocess.Popen(["sleep", "60"], **pipes))
         return started[0]
 
-    monkeypatch.setattr(containers, "Popen", slow_reader)
+    monkeypatch.setattr(isolation, "Popen", slow_reader)
     with pytest.raises(Cancelled):
         read_table(saved(b"\xd0\xcf\x11\xe0"), Options(), progress=cancel)
     assert started[0].returncode == -9

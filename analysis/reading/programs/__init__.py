@@ -1,0 +1,1 @@
+"""Programs that isolation.py runs. They import nothing of PCAscope, so that they start quickly."""
