@@ -94,7 +94,7 @@ class Table:
     def rows_in(self, other: "Table") -> Indices:
         """For each row, its position in another reading of the same file, or -1 if it is no row there."""
         mine, theirs = (
-            table.guesses.reading.model_dump(include={"sheet", "observations", "pivot_rows"})
+            table.guesses.reading.model_dump(include={"sheet", "observations", "pivot_rows", "average_by"})
             for table in (self, other)
         )
         found = np.full(len(self.cells), -1)

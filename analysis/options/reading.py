@@ -68,3 +68,5 @@ class ReadOptions(OptionGroup):
     """The sample sheet's column of names."""
     join_by: str | None = None
     """The table's column that the sample sheet's names match."""
+    average_by: str | None = None
+    """Average the rows that share a value of this column or, where none do, its stem (S3 in S3_1)."""
