@@ -40,7 +40,14 @@ def pointing_as_before(earlier: Analysis, later: Analysis, count: int) -> Option
         count,
         same_rows=earlier.get(TABLE).cells.shape == later.get(TABLE).cells.shape,
     )
-    flip = set(after.flip) ^ {match.later + 1 for match in found if match.opposed}
+    # Rotating makes new components, which point their own best way unless the user had set the old one.
+    chosen = {*before.flip, *names_by_number(before.name)}
+    fresh = {
+        match.later + 1
+        for match in found
+        if match.earlier >= before.rotated and match.later < after.rotated and match.earlier + 1 not in chosen
+    }
+    flip = (set(after.flip) ^ {match.later + 1 for match in found if match.opposed}) - fresh
     # A name follows its component. One whose component has no match stays, unless another takes its place.
     moved = {match.earlier + 1: match.later + 1 for match in found}
     given = names_by_number(after.name)

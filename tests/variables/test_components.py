@@ -113,3 +113,15 @@ def test_without_shared_variables_the_rows_decide(analysed):
     earlier = analysed(pd.DataFrame(cells, columns=list("abcdef")), exclude=list("abc"))
     later = earlier.under(earlier.options.changed(exclude=list("def")))
     assert pointing_as_before(earlier, later, 1).flip == (1,)
+
+
+def test_rotating_reverses_no_scale_unless_the_user_had_set_its_component(analysed):
+    """The one reverse-keyed item is the strongest, so PC1 points against the scale."""
+    rng = np.random.default_rng(0)
+    first, second = rng.normal(size=(2, 300, 1))
+    cells = np.c_[first * [-3, 1.2, 1.2, 1.2, 1.2], second * [1.2, 1.2, 1.2]] + rng.normal(size=(300, 8))
+    frame = pd.DataFrame(cells, columns=list("abcdefgh"))
+    for settings, flips in (({}, ()), ({"name": {1: "Restless"}}, (1,)), ({"flip": [1]}, ())):
+        earlier = analysed(frame, keep=2, **settings)
+        later = earlier.under(earlier.options.changed(rotation="oblimin"))
+        assert pointing_as_before(earlier, later, 2).flip == flips
