@@ -14,6 +14,7 @@ from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import FILE_OPTIONS, Options
 from pcascope.analysis.parallel import one_blas_thread
 from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.groups import question_of
 from pcascope.analysis.pipeline.local import LocalAnalysis, no_watcher
 from pcascope.analysis.pipeline.optional import Quick
 from pcascope.analysis.pipeline.reading import NEW_TABLE
@@ -41,6 +42,8 @@ def analyze_files(
             analysis.get(FIT)
             if options.project:
                 analysis.get(NEW_TABLE)
+            if options.groups:
+                question_of(local)  # or a mistyped name would only leave the comparison out
             if out:
                 from pcascope.exports.writing import write_all
 

@@ -12,7 +12,7 @@ from pcascope.analysis.pipeline.optional import Quick, if_possible
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.scoring import has_scales
 from pcascope.analysis.pipeline.stage import Analysis
-from pcascope.exports import scoring, tables
+from pcascope.exports import groups, scoring, tables
 from pcascope.exports.command import command
 from pcascope.exports.drivers import drivers
 from pcascope.exports.methods import methods
@@ -111,6 +111,19 @@ DOWNLOADS = {
         "Weights", "The eigenvectors: what each component is made of.", tables.weights, "variables"
     ),
     "variance.csv": _csv("Variance", "Each component's eigenvalue, share and p-value.", tables.variance),
+    "groups.csv": _csv(
+        "Group tests",
+        "PERMANOVA for each term and each pair of groups, and the test of their spread.",
+        groups.group_tests,
+        only_if=[groups.has_groups],
+    ),
+    "differences.csv": _csv(
+        "Differences",
+        "Each variable's effect size and q-value between the groups, largest first.",
+        groups.differences,
+        "variables",
+        [groups.has_groups],
+    ),
     "rotation.csv": _csv(
         "Rotated components",
         "Each one's name and variance, and its correlations with the others.",

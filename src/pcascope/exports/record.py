@@ -16,6 +16,7 @@ from pcascope.analysis.pipeline.scoring import has_scales, scales_of
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import ADEQUACY, TEST, TIERS
 from pcascope.analysis.retention import RULE_NAMES
+from pcascope.exports.groups import cluster_count, groups_record
 from pcascope.exports.tables import exported_components
 
 COUNTS = (*RULE_NAMES, "standardised")
@@ -35,6 +36,8 @@ def record(analysis: Analysis, seconds: Mapping[str, float]) -> dict[str, Any]:
         "p_values": _numbers(test.p_values) if test.permutations else [None] * len(test.p_values),
         "counts": {name: count(analysis, name) for name in COUNTS},
         "design": design(analysis),
+        "clusters": cluster_count(analysis),
+        "groups": groups_record(analysis),
         "rotation": rotation(analysis),
         "scales": scales(analysis),
         "indices": indices(analysis),

@@ -7,13 +7,16 @@ from pcascope.analysis.notices import Notice, Remedy, counted
 from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
+from pcascope.analysis.pipeline.groups import GROUPS
 from pcascope.analysis.pipeline.notices import all_notices
 from pcascope.analysis.pipeline.optional import if_possible
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import TEST, TIERS
+from pcascope.components.group_sentences import comparison_sentence
 from pcascope.components.sentences import allowance, sentences
 from pcascope.exports.flags import arguments, command_line
+from pcascope.exports.groups import has_groups
 from pcascope.exports.record import prediction
 
 _MOST_COMPONENTS = 12
@@ -44,6 +47,10 @@ def summary(analysis: Analysis) -> str:
     ]
     if predicted := prediction(analysis):
         notes.insert(0, _PREDICTION.format(**predicted))
+    if has_groups(analysis):
+        removed = prepared.removed.columns if prepared.removed else ()
+        found, alpha = analysis.get(GROUPS), analysis.options.alpha
+        notes.insert(0, comparison_sentence(found, analysis.get(DESIGN), removed, alpha))
     return "\n".join(map(printable, [*lines, *notes, *([""] if notes else [])]))
 
 

@@ -8,12 +8,11 @@ import pyarrow as pa
 
 from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.observations.grouping import label_column, row_labels
-from pcascope.analysis.observations.outliers import Outliers
 from pcascope.analysis.options.recipe import Recipe
 from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS, components_of
 from pcascope.analysis.pipeline.counting import with_number_kept
 from pcascope.analysis.pipeline.fitting import FIT
-from pcascope.analysis.pipeline.observations import CLUSTERS, OUTLIERS, PREDICTIONS, PROJECTION
+from pcascope.analysis.pipeline.observations import CLUSTERS, PREDICTIONS, PROJECTION
 from pcascope.analysis.pipeline.optional import Skipped, if_possible
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import NEW_TABLE, TABLE
@@ -22,6 +21,7 @@ from pcascope.analysis.pipeline.testing import ADEQUACY, BOOTSTRAP, TEST, TIERS
 from pcascope.analysis.preparing.roles import resolve_roles, with_role
 from pcascope.analysis.table import Table
 from pcascope.analysis.variables.components import Components
+from pcascope.exports.groups import fit_columns, outlier_columns
 
 Columns = dict[str, Any]  # each holds cells as Arrow can take them
 
@@ -49,7 +49,7 @@ def by_new_row(analysis: Analysis, new: Table, results: Columns) -> pa.Table:
 def scores(analysis: Analysis) -> pa.Table:
     clusters = if_possible(analysis, CLUSTERS)
     results: Columns = {"cluster": clusters.labels + 1} if clusters else {}
-    results |= _flags(if_possible(analysis, OUTLIERS), analysis.options.alpha)
+    results |= outlier_columns(analysis)
     return by_row(analysis, results | score_columns(analysis, analysis.get(PREPARATION).prepared.matrix))
 
 
@@ -99,7 +99,7 @@ def variance(analysis: Analysis) -> pa.Table:
 def projected(analysis: Analysis) -> pa.Table:
     projection = if_possible(analysis, PROJECTION)
     matrix = (projection or analysis.get(PREPARATION).model.apply(analysis.get(NEW_TABLE))).matrix
-    flags = _flags(projection.outliers if projection else None, analysis.options.alpha)
+    flags = fit_columns(analysis, projection) if projection else {}
     return by_new_row(analysis, analysis.get(NEW_TABLE), flags | score_columns(analysis, matrix))
 
 
@@ -142,16 +142,6 @@ def _labels(table: Table, recipe: Recipe, rows: Indices) -> Columns:
 
 def _cells(table: Table, name: str, rows: Indices) -> object:
     return table.strings(name, rows) if name in table.levels else table.column(name)[rows]
-
-
-def _flags(outliers: Outliers | None, alpha: float) -> Columns:
-    if not outliers:
-        return {}
-    columns: Columns = {"outlier": outliers.flagged(alpha)}
-    for name, distance in (("T2", outliers.t2), ("Q", outliers.q)):
-        if distance:
-            columns |= {name: distance.values, f"{name}_p_value": distance.p_values}
-    return columns
 
 
 def _variables(analysis: Analysis) -> Columns:

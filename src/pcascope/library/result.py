@@ -12,10 +12,12 @@ import pandas as pd
 from pcascope.analysis.notices import InputError, listed
 from pcascope.analysis.options import Options
 from pcascope.analysis.parallel import one_blas_thread
+from pcascope.analysis.pipeline.groups import question_of
 from pcascope.analysis.pipeline.local import LocalAnalysis
 from pcascope.analysis.pipeline.notices import all_notices
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.exports import files, record, summary, tables
+from pcascope.exports.groups import groups_record
 from pcascope.exports.methods import methods
 from pcascope.exports.writing import write_all
 from pcascope.library import frames, saving
@@ -49,6 +51,8 @@ class Result:
 
     def __init__(self, analysis: LocalAnalysis) -> None:
         analysis.get(PREPARATION)  # so that bad input fails where it was given
+        if analysis.options.groups:
+            question_of(analysis)
         self._analysis = analysis
 
     @property
@@ -71,6 +75,11 @@ class Result:
     @property
     def notices(self) -> list[str]:
         return [notice.text for notice in all_notices(self._analysis)]
+
+    @property
+    def groups(self) -> dict[str, object] | None:
+        """Whether the groups differ, as in the JSON. None without a column of groups."""
+        return groups_record(self._analysis)
 
     @property
     def methods(self) -> str:

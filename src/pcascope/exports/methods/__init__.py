@@ -6,10 +6,10 @@ from pcascope.analysis.notices import counted
 from pcascope.analysis.pipeline.optional import Quick
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.stage import Analysis
-from pcascope.exports.methods import components, preparing, testing
+from pcascope.exports.methods import components, groups, preparing, testing
 
 _EARLY_TOPICS = (preparing, testing)
-_LATER_TOPICS = (components,)
+_LATER_TOPICS = (components, groups)
 _REFERENCES = {
     "Pedregosa et al. 2011": "Pedregosa F et al. (2011) Scikit-learn: machine learning in Python. Journal of "
     "Machine Learning Research 12, 2825–2830.",
