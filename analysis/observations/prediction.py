@@ -51,6 +51,7 @@ class Validation:
     performances: tuple[Performance, ...]
     best: Performance  # the model that predicts: the better one on the components kept, or the best of all
     beats_baseline: bool
+    any_beats_baseline: bool  # that model, or the best of all
     observed: Vector  # in the rows that were tested: numbers, or positions in levels
     predicted: Vector  # by that model
     levels: tuple[str, ...] | None
@@ -168,7 +169,7 @@ def validate(
     elif leads_clearly(losses[chosen] - losses[best]) and convinces(best):
         use = Remedy("Use the best model", {"predict_with": "best"})
         notices.append(Notice(f"The {learners[best].name} predicts clearly better.", (use,), "warning"))
-    if not convinces(chosen) and not convinces(best):
+    if not (any_convinces := convinces(chosen) or convinces(best)):
         text = f"No model predicts “{target.name}” clearly better than guessing {learners[0].name}."
         notices.append(Notice(text, level="warning"))
     return Validation(
@@ -179,6 +180,7 @@ def validate(
         performances,
         performances[chosen],
         convinces(chosen),
+        any_convinces,
         truth * target.unit + target.origin,
         guesses[chosen] * target.unit + target.origin,
         target.levels,
