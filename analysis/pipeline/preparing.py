@@ -16,8 +16,9 @@ def COLUMNS(analysis: Analysis, progress: Progress) -> preparing.ColumnSummaries
     "prepare",
     "Preparing the variables",
     needs=[TABLE],
-    reads=Recipe.model_fields,
+    reads=[*Recipe.model_fields, "groups"],
     ignoring=["notices"],
 )
 def PREPARATION(analysis: Analysis, progress: Progress) -> preparing.Preparation:
-    return preparing.prepare(analysis.get(TABLE), analysis.options, limits=analysis.limits, progress=progress)
+    table, options = analysis.get(TABLE), analysis.options
+    return preparing.prepare(table, options, groups=options.groups, limits=analysis.limits, progress=progress)

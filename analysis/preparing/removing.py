@@ -203,6 +203,8 @@ def refuse_confounded(
     remedies = [Remedy("Remove nothing", {"remove": ()})]
     if groups is None:
         remedies.append(Remedy(f"Remove “{name}” too", {"remove": (*recipe.remove, name)}))
+    else:
+        remedies.append(Remedy(f"Do not compare “{name}”", {"groups": None}))
     raise InputError(
         f"The groups of “{name}” are confounded with {quoted(removed.columns)}: removing the one would "
         "remove the differences between the groups as well. Remove nothing, or compare other groups.",

@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.local import LocalAnalysis
 from pcascope.analysis.pipeline.optional import Quick
 
 
@@ -37,6 +40,18 @@ def genes(_, header="gene\t", described=False):
     )
 
 
+def batches(frame):
+    return frame.assign(batch=list("uvw") * 20, age=np.arange(60) ** 1.5)
+
+
+def ratings(frame):
+    return frame.assign(**{name: pd.qcut(frame[name], 5, labels=False) + 1 for name in "abcdefgh"})
+
+
+def far_codes(frame):
+    return frame.assign(a=frame.a.mask(frame.index < 4, -999))
+
+
 def same(frame):
     return frame
 
@@ -49,7 +64,17 @@ FROM_FILE = {
     "title": (lambda frame: "My results\n\n" + frame.to_csv(index=False), {}),
     "pareto": (same, {"scale": "pareto", "exclude": ("c",), "drop_rows": (2, 30)}),
     "unscaled": (same, {"scale": "none", "where": ("group=high",)}),
-    "mean": (gaps, {}),
+    "mean": (gaps, {"missing": "mean"}),
+    "estimated": (gaps, {}),
+    "iterative": (gaps, {"missing": "iterative", "scale": "none"}),
+    "compared": (same, {"where": ("a>0.7", "b<3", "name!=s7")}),
+    "removed": (batches, {"remove": ("batch", "age"), "metadata": ("age",), "transform": "log", "top": 6}),
+    "removed around gaps": (lambda frame: batches(gaps(frame)), {"remove": ("batch",), "exclude": ("age",)}),
+    "filtered spectra": (same, {"transform": "snv", "smooth": 5, "derivative": 1, "top": 4}),
+    "scatter": (same, {"msc": True, "scale": "none"}),
+    "spearman": (gaps, {"correlation": "spearman"}),
+    "polychoric": (ratings, {"correlation": "polychoric", "rotation": "oblimin", "flip": (2,)}),
+    "changes": (batches, {"changes": True, "subject": "batch", "transform": "log", "drop_rows": (9,)}),
     "median": (gaps, {"missing": "median", "transform": "sqrt"}),
     "drop": (gaps, {"missing": "drop"}),
     "log": (zeros, {"transform": "log", "top": 5}),
@@ -69,8 +94,18 @@ FROM_FILE = {
     "described genes": (lambda _: genes(_, described=True), {"observations": "columns", "top": 50}),
 }
 FROM_PREPARED = {
-    "iterative": (gaps, {"missing": "iterative"}),
+    "averaged": (
+        lambda frame: frame.assign(name=frame.index // 2),
+        {"average_by": "name"},
+    ),
+    "spectra with gaps": (gaps, {"smooth": 5}),
+    "polychoric of words": (
+        lambda frame: ratings(frame).assign(a=lambda rated: "$" + rated.a.astype(str)),
+        {"correlation": "polychoric"},
+    ),
     "row-wise with gaps": (gaps, {"transform": "clr"}),
+    "far codes": (far_codes, {}),
+    "parquet": (same, {"name": "table.parquet"}),
     "currency": (lambda frame: frame.assign(a="$" + frame.a.astype(str)), {}),
     "merged": (
         lambda frame: frame.assign(group=frame.group.mask(frame.index < 5, "lo")),
@@ -93,10 +128,12 @@ def test_the_script_gets_the_same_scores(
 ):
     change, options = {**FROM_FILE, **FROM_PREPARED}[recipe]
     analysis = analysed(change(measurements), keep=2, **options)
+    if analysis.name.endswith(".parquet"):
+        measurements.to_parquet(tmp_path / analysis.name)
     script = tmp_path / "reproduce.py"
     script.write_bytes(content(analysis, "reproduce.py"))
     assert ("starts from prepared.csv" in script.read_text()) == (recipe in FROM_PREPARED)
-    assert len(script.read_text().splitlines()) < 80
+    assert len(script.read_text().splitlines()) < 100
     if recipe in FROM_PREPARED:
         (tmp_path / "prepared.csv").write_bytes(content(analysis, "prepared.csv"))
     monkeypatch.chdir(tmp_path)
@@ -106,6 +143,20 @@ def test_the_script_gets_the_same_scores(
     assert_same_scores(
         "reproduced.csv", read(analysis if "rotation" in options else Quick(analysis), "scores.csv")
     )
+
+
+def test_the_script_removes_a_column_of_the_sample_sheet(content, read, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sheet = {"name": [f"sample {k}" for k in range(8)], "donor": list("abcd") * 2, "age": np.arange(8) ** 2}
+    pd.DataFrame(sheet)[::-1].to_csv("sheet.csv", index=False)
+    (tmp_path / "genes.tsv").write_text(genes(None))
+    options = Options(observations="columns", samples="sheet.csv", remove=("donor", "age"), top=600, keep=2)
+    analysis = LocalAnalysis(tmp_path / "genes.tsv", options.changed(transform="logcpm"), Limits())
+    (tmp_path / "reproduce.py").write_bytes(content(analysis, "reproduce.py"))
+    assert "removeBatchEffect" in (tmp_path / "reproduce.py").read_text()
+    monkeypatch.setattr(sys, "argv", ["reproduce.py", "genes.tsv"])
+    runpy.run_path("reproduce.py")
+    assert_same_scores("reproduced.csv", read(Quick(analysis), "scores.csv"))
 
 
 @pytest.mark.parametrize("options", [{"encode": ("group",)}, {"transform": "clr", "scale": "pareto"}])

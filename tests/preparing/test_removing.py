@@ -6,9 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.local import LocalAnalysis
+from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.preparing import prepare
+from pcascope.analysis.table import Source
 from tests.preparing.tables import clicked, factor_data, notice_about, standardised, table_of
 
 X = factor_data(24, 5)
@@ -82,6 +86,15 @@ def test_what_is_confounded_with_the_groups_is_refused():
     with pytest.raises(InputError, match="confounded") as error:
         prepare(guessed, options)
     assert prepare(guessed, clicked(options, error.value.notice, 1)).prepared.removed.rank == 5
+
+
+def test_the_analysis_protects_the_groups_that_were_asked_for():
+    frame = pd.DataFrame(X, columns=list("abcde")).assign(donor=DONORS, arm=np.repeat(["x", "y"], 12))
+    options = Options(remove=("donor",), groups="visit")
+    analysis = LocalAnalysis(Source(frame.assign(visit=list("uuvw") * 6), "study"), options, Limits())
+    assert analysis.get(PREPARATION).prepared.removed.rank == 5
+    with pytest.raises(InputError, match="“arm” are confounded"):
+        analysis.under(options.changed(groups="arm")).get(PREPARATION)
 
 
 @pytest.mark.parametrize(
