@@ -6,21 +6,16 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from pcascope.analysis.options.figure_style import FigureStyle, entries
-from pcascope.components.figures.arrows import Arrows
-from pcascope.components.figures.styling import new_name
+from pcascope.analysis.arrays import Vector
 
 _EACH_WAY = 3
 _WAYS = (("right", "left"), ("up", "down"))
 
 
-def strongest_list(titles: Sequence[str], arrows: Arrows, style: FigureStyle) -> list[Component]:
-    renamed, lines = entries(style.rename), []
-    for title, pulls, ways in zip(titles, arrows.tips.T, _WAYS, strict=True):
-        parts = []
-        for way, along in zip(ways, (pulls, -pulls), strict=True):
-            leading = [at for at in np.argsort(-along, kind="stable")[:_EACH_WAY] if along[at] > 0]
-            if leading:
-                parts.append(f"{way}: {', '.join(new_name(arrows.names[at], renamed) for at in leading)}")
-        lines.append(html.P([html.Strong(f"Strongest on {title}"), f", {'; '.join(parts)}."]))
-    return lines
+def strongest_line(title: str, axis: int, pulls: Vector, names: Sequence[str]) -> Component:
+    """`axis` is 0 for the horizontal one, and 1 for the vertical."""
+    parts = []
+    for way, along in zip(_WAYS[axis], (pulls, -pulls), strict=True):
+        if leading := [at for at in np.argsort(-along, kind="stable")[:_EACH_WAY] if along[at] > 0]:
+            parts.append(f"{way}: {', '.join(names[at] for at in leading)}")
+    return html.P([html.Strong(f"Strongest on {title}"), f", {'; '.join(parts)}."])

@@ -9,7 +9,7 @@ pcascope.draw = (() => {
   function splitByGroup({ groups, ...trace }) {
     if (!groups) return [trace];
     const members = groups.traces.map(() => []);
-    groups.codes.forEach((code, row) => members[code].push(row));
+    for (const [row, code] of groups.codes.entries()) members[code].push(row);
     const pick = (attributes, rows) =>
       Object.fromEntries(
         Object.entries(attributes).map(([name, value]) => {

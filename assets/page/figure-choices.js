@@ -4,6 +4,7 @@ window.pcascope ??= {};
 pcascope.figureChoices = (() => {
   const SYMBOLS = ["circle", "square", "diamond", "cross", "x", "circle-open", "square-open", "diamond-open"];
   const LABELS = { "": "If it fits", show: "Always", hide: "Never" };
+  const FITS_A_BOX = 14; // characters
   const keyOf = (name) => name.replaceAll("%", "%25").replaceAll("=", "%3D");
 
   function node(tag, properties, ...children) {
@@ -18,6 +19,9 @@ pcascope.figureChoices = (() => {
   }
 
   const input = (properties) => node("input", { className: "form-control form-control-sm", ...properties });
+
+  // A box would cut a long name where it may differ from the next.
+  const caption = (name) => (name.length > FITS_A_BOX ? node("small", {}, name) : "");
 
   function select(choices, chosen) {
     const options = Object.entries(choices).map(([value, text]) => new Option(text, value, false, value === chosen));
@@ -41,6 +45,7 @@ pcascope.figureChoices = (() => {
       node(
         "div",
         { className: "group-row" },
+        caption(level),
         entry("group_colour", key, `Colour of ${level}`, input({ type: "color", value: colour })),
         entry("group_name", key, `Name of ${level}`, input({ value: name === level ? "" : name, placeholder: level })),
         entry("group_symbol", key, `Symbol of ${level}`, select(symbols, symbol)),
@@ -55,7 +60,8 @@ pcascope.figureChoices = (() => {
       node(
         "div",
         { className: "name-row" },
-        entry("rename", name, `New name for ${name}`, input({ value: renamed, placeholder: name, title: name })),
+        caption(name),
+        entry("rename", name, `New name for ${name}`, input({ value: renamed, placeholder: name })),
         arrows.has(name) ? entry("arrow_label", name, `Label ${name}`, select(LABELS, labels.get(name) ?? "")) : "",
       ),
     );

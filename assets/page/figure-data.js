@@ -38,7 +38,7 @@ pcascope.figureData = (() => {
         if (!(plot.layout.scene ?? plot.layout)[axis?._name]?.title?.text) titles[key] = "";
       }
       const cells = trace.meta?.cells; // of a heat map, whose bars only mark their places
-      const colours = trace.marker?.colorscale && trace.marker.color;
+      const colours = trace.marker?.colorscale && (trace.hovertext ?? trace.marker.color); // dates are text
       return Array.from(trace.x ?? trace.y ?? trace.median ?? [], (_, at) => ({
         series: plain(trace.name),
         row: trace.hovertemplate?.match(/^<b>(Row |%\{text)/) ? item(trace.customdata, at) : undefined,
@@ -54,7 +54,9 @@ pcascope.figureData = (() => {
     }
 
     const arrows = new Map(plot.drawn.arrows?.map(({ id, x, y }) => [id, { series: "arrow", label: id, x, y }]));
-    return [...plot.data.flatMap(ofTrace), ...arrows.values()];
+    const isGuide = (trace) => trace.hoverinfo === "skip"; // outlines and bands come last
+    const [main, guides] = [plot.data.filter((trace) => !isGuide(trace)), plot.data.filter(isGuide)];
+    return [...main.flatMap(ofTrace), ...arrows.values(), ...guides.flatMap(ofTrace)];
   }
 
   // Long arrays arrive in single precision. An apostrophe keeps a spreadsheet from running a name as a formula.

@@ -8,12 +8,17 @@ from itertools import combinations
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix
-from pcascope.components.figures.arrows import Arrows as Arrows
+from pcascope.components.figures.arrows import Arrows
 from pcascope.components.figures.marks import equal_units, padded
 from pcascope.components.figures.palette import Group
-from pcascope.components.figures.points import PointSet, legend_of, outline_traces, point_traces
-from pcascope.components.figures.points import point_labels as point_labels
-from pcascope.components.figures.points import rings as rings
+from pcascope.components.figures.points import (
+    PointSet,
+    legend_of,
+    outline_traces,
+    point_labels,
+    point_traces,
+    rings,
+)
 from pcascope.components.figures.text import literal, literals, short
 from pcascope.components.figures.theme import MUTED, TEXT, THRESHOLD
 from pcascope.components.live import Ink, Live, Lookup, Rows

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
-from pcascope.analysis.observations.grouping import Numeric
+from pcascope.analysis.observations.grouping import Categorical, Numeric
 from pcascope.analysis.observations.outlines import OutlineKind, outline
-from pcascope.components.figures.palette import Group, Palette
-from pcascope.components.figures.palette import group_colour as group_colour
+from pcascope.components.figures.palette import Group, Palette, group_colour
 from pcascope.components.figures.text import Name, Names, literal, literals, short
 from pcascope.components.figures.theme import ACCENT, GROUP_COLOURS, MUTED, PAPER
 from pcascope.components.live import Column, Ink, Rows
@@ -16,6 +15,14 @@ from pcascope.components.slots import Spec
 
 MOST_VECTOR_POINTS = 5_000
 _MOST_FILLED_OUTLINES = 6
+_DATES_ON_BAR = 5
+
+
+@dataclass(frozen=True)
+class Dates(Numeric):
+    """Values are seconds since the first date."""
+
+    written: Categorical  # as the file has them
 
 
 @dataclass(frozen=True)
@@ -46,9 +53,6 @@ class PointSet:
 
     def name(self, position: int) -> str:
         return self.labels[position] if self.labels else f"Row {self.numbers[position]}"
-
-
-Cloud = PointSet
 
 
 def _marker(count: int) -> Spec:
@@ -96,7 +100,14 @@ def _colour_by_value(trace: Spec, column: Numeric, drawn: Indices, legend: bool)
     marker |= {"color": column.values[drawn], "colorscale": "Viridis", "showscale": legend, "colorbar": bar}
     if "line" in marker:  # either end of the scale fades into one theme's paper
         marker["line"] |= {"color": MUTED}
-    trace["hovertemplate"] += f"<br>{literal(column.name)}: %{{marker.color:.5~g}}"
+    value = "marker.color:.5~g"
+    if isinstance(column, Dates):
+        texts, codes = literals([*column.written.levels, ""]), column.written.codes
+        steps = np.linspace(np.nanmin(column.values), np.nanmax(column.values), _DATES_ON_BAR)
+        ticked = np.unique([np.nanargmin(np.abs(column.values - step)) for step in steps])
+        bar |= {"tickvals": column.values[ticked], "ticktext": [texts[code] for code in codes[ticked]]}
+        trace["hovertext"], value = [texts[code] for code in codes[drawn].tolist()], "hovertext"
+    trace["hovertemplate"] += f"<br>{literal(column.name)}: %{{{value}}}"
 
 
 def _colour_by_group(trace: Spec, rows: PointSet, colours: Palette, legend: bool) -> None:

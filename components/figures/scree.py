@@ -122,6 +122,7 @@ def scree(evidence: Evidence, live: Live) -> Figure:
         "type": "scatter",
         "mode": "lines+markers",
         "name": "Cumulative",
+        "showlegend": False,
         "x": shown + 1,
         "y": cumulative,
         "yaxis": "y2",
@@ -137,38 +138,73 @@ def scree(evidence: Evidence, live: Live) -> Figure:
     ]
     target = live.by("variance", lambda share: 100 * share)
     line = threshold_line("y2", target, live.text("variance", "target {:.0%}"))
-    # The label goes where the curve is not: under the line after it is crossed, or above it before.
     label = live.by(
         "variance",
-        lambda share: fit.count_for_variance(share) > 0.7 * len(shown),
-        lambda late: line["label"] | ({"textposition": "middle"} if late else {"yanchor": "top"}),
+        lambda share: (share > 0.4, fit.count_for_variance(share) > 0.7 * len(shown)),
+        lambda case: line["label"] | _label_place(*case),
     )
     shuffled = evidence.test.band.high[0] * percent[0] / fit.eigenvalues[0] if evidence.test else 0
-    # Bars of nearly equal height are kept below the usual targets and their label.
-    highest = max(1.05 * percent[0], 1.05 * shuffled, 1.6 * percent[len(shown) // 3])
+    in_percent = {"ticksuffix": "%", "fixedrange": True}
+    # Two aligned plots: on a shared one, the target would seem to say something about the bars.
     layout = {
         "xaxis": component_axis(len(shown)),
-        "yaxis": {"title": {"text": "Each (%)"}, "range": [0, highest], "fixedrange": True},
+        "yaxis": {
+            "title": {"text": "Variance"},
+            "domain": [0, 0.57],
+            "range": [0, 1.05 * max(percent[0], shuffled)],
+            **in_percent,
+        },
         "yaxis2": {
-            "title": {"text": "Cumulative (%)"},
-            "overlaying": "y",
-            "side": "right",
-            "range": [0, 104],
+            "title": {"text": "Cumulative"},
+            "domain": [0.65, 1],
+            "range": [0, 108],
             "tickmode": "linear",
-            "dtick": 25,
-            "showgrid": False,
-            "zeroline": False,
-            "fixedrange": True,
+            "dtick": 50,
+            **in_percent,
         },
         "barmode": "overlay",
+        "margin": {"b": 42},
         "legend": _PLAIN_LEGEND,
         "shapes": [line | {"label": label}],
     }
     return Figure("Variance explained", data, layout, on_click=_histogram_links(len(shown)))
 
 
+def _label_place(is_high: bool, is_reached_late: bool) -> Spec:
+    """Where the curve is not: under the line once it is crossed, and at the left while it is far below."""
+    place = {"textposition": "start", "xanchor": "left"} if is_reached_late else {}
+    return place | {"yanchor": "top" if is_high or not is_reached_late else "bottom"}
+
+
 def _histogram_links(count: int) -> list[dict[str, object]]:
     return [{"tab": "components", "component": number} for number in range(count + 1)]
+
+
+def _retests(test: PermutationTest, tiers: Tiers, weaker: Indices, floor: float) -> list[Spec]:
+    """A weaker component has two p-values: the lines that join them, a key to the first, and the second."""
+    found = tiers.sequential_p_values[weaker]
+    heights = np.maximum(found, floor)
+    links = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": np.repeat(weaker + 1, 3),
+        "y": np.column_stack([test.p_values[weaker], heights, np.nan * heights]).ravel(),
+        "line": {"color": WEAKER, "width": 1.5, "dash": "dot"},
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+    points = {"type": "scatter", "mode": "markers", "showlegend": len(weaker) > 0}
+    key = {**points, "name": "First test", "x": [None], "y": [None], "marker": {"size": 9, "color": WEAKER}}
+    second = {
+        **points,
+        "name": "Retested without the stronger ones",
+        "x": weaker + 1,
+        "y": heights,
+        "marker": {"size": 9, "symbol": "diamond", "color": WEAKER},
+        "hovertext": [f"< {floor:.1g}" if value < floor else f"= {value:.2g}" for value in found],
+        "hovertemplate": "<b>PC%{x}</b> without the stronger ones: p %{hovertext}<extra></extra>",
+    }
+    return [links, key, second]
 
 
 def p_values(evidence: Evidence, test: PermutationTest, permutations: int, live: Live) -> Figure:
@@ -188,22 +224,13 @@ def p_values(evidence: Evidence, test: PermutationTest, permutations: int, live:
     data = evidence.by_tier(live, shown, dots)
     if tiers := evidence.tiers:
 
-        def second_test(counts: tuple[int, int]) -> Spec:
-            weaker = np.arange(counts[0], sum(counts))
-            found = tiers.sequential_p_values[weaker]
-            return {
-                "type": "scatter",
-                "mode": "markers",
-                "name": "With the stronger components taken out",
-                "x": weaker + 1,
-                "y": np.maximum(found, floor),
-                "marker": {"size": 9, "symbol": "diamond", "color": WEAKER},
-                "hovertext": [f"< {floor:.1g}" if value < floor else f"= {value:.2g}" for value in found],
-                "hovertemplate": "<b>PC%{x}</b> without the stronger ones: p %{hovertext}<extra></extra>",
-                "showlegend": True,
-            }
+        def retests(counts: tuple[int, int]) -> list[Spec]:
+            return _retests(test, tiers, np.arange(counts[0], sum(counts)), floor)
 
-        data.append(live.by("alpha", evidence.counts, second_test))
+        def trace(at: int) -> Lookup:
+            return live.by("alpha", evidence.counts, lambda counts: retests(counts)[at])
+
+        data = [trace(0), trace(1), *data, trace(2)]
     ticks = 10.0 ** np.arange(np.floor(np.log10(floor)), 1)
     layout = {
         "xaxis": component_axis(len(shown)),
@@ -216,7 +243,6 @@ def p_values(evidence: Evidence, test: PermutationTest, permutations: int, live:
             "fixedrange": True,
         },
         "legend": _PLAIN_LEGEND,
-        "margin": {"r": 54},  # in line with the scree plot above
         "shapes": [threshold_line("y", live.by("alpha", float), live.text("alpha", "α = {:g}"))],
     }
     return Figure("Permutation p-values", data, layout, on_click=_histogram_links(len(shown)))

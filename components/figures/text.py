@@ -1,10 +1,13 @@
 """Text for Plotly, which would otherwise render users' markup and expand their %{templates}."""
 
 import html
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import takewhile
 from typing import Self
+
+_WORD = re.compile(r"[^\W_]+[\W_]*|[\W_]+")  # with the marks that follow it
 
 
 def literal(text: str) -> str:
@@ -57,26 +60,33 @@ def _shortened(text: str, most: int) -> str:
 def told_apart(names: Collection[str], most: int) -> dict[str, str]:
     """Each of these different names with a short form that no other has."""
     forms = {name: _shortened(name, most) for name in names}
-    for alike in _sharing_a_form(forms):
-        start = sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*alike, strict=False)))
-        forms |= {name: _around(name, start, most) for name in alike}
-    for alike in _sharing_a_form(forms):
-        forms |= {name: name for name in alike}
+    # Names that begin alike are shortened alike, so that they can be compared.
+    for family in _sharing({name: name[: most // 3] for name in names if len(name) > most}):
+        if len({forms[name] for name in family}) < len(family):
+            forms |= _what_differs(family, most)
+    while alike := _sharing(forms):
+        forms |= {name: name for some in alike for name in some}
     return forms
 
 
-def _sharing_a_form(forms: dict[str, str]) -> list[list[str]]:
+def _sharing(keys: dict[str, str]) -> list[list[str]]:
     names = defaultdict(list)
-    for name, form in forms.items():
-        names[form].append(name)
+    for name, key in keys.items():
+        names[key].append(name)
     return [alike for alike in names.values() if len(alike) > 1]
 
 
-def _around(name: str, position: int, most: int) -> str:
-    """The beginning, and the part from the word at this position."""
-    head = most // 3
-    start = max(position - head, *(name.rfind(gap, 0, position) + 1 for gap in " _.-"))
-    if start <= head:
-        return name if len(name) <= most else f"{name[: most - 1]}…"
-    rest, room = name[start:], most - head - 1
-    return f"{name[:head]}…{rest if len(rest) <= room else rest[:room] + '…'}"
+def _what_differs(family: list[str], most: int) -> dict[str, str]:
+    """Of the words that all begin or end with, only as much stays as there is room for."""
+    words = [_WORD.findall(name) for name in family]
+    before = _shared_words(words)
+    after = _shared_words([one[before:][::-1] for one in words])
+    middles = ["".join(one[before : len(one) - after]).strip(" _") for one in words]
+    start, end = "".join(words[0][:before]), "…" * (after > 0)
+    room = max(most - max(map(len, middles)) - len(end), most // 5)
+    start = start if len(start) <= room else f"{start[: room - 1]}…"
+    return {name: start + middle + end for name, middle in zip(family, middles, strict=True)}
+
+
+def _shared_words(names: list[list[str]]) -> int:
+    return sum(1 for _ in takewhile(lambda words: len(set(words)) == 1, zip(*names, strict=False)))

@@ -55,10 +55,14 @@ def layout() -> list[Component]:
         field("Colour", picker("colour", clearable=False)),
         _biplot_options(),
     ]
+    beneath = [
+        panel("axes_meaning", html.P(id="biplot-noise"), html.Div(id="biplot-strongest", className="note")),
+        panel("group_verdict", html.P(id="group-verdict-text")),
+        html.P(id="biplot-note", className="note"),
+    ]
     biplot_body = [
         figure("biplot"),
-        html.Div(id="biplot-strongest", className="note"),
-        html.P(id="biplot-note", className="note"),
+        html.Div(beneath, id="biplot-texts"),
     ]
     side = [
         card("scree", "Variance explained", figure("scree"), term="scree"),

@@ -14,9 +14,10 @@ def font_file(family: str, style: str = "normal") -> Path:
     return Path(fontpkg.path(family, style=style))
 
 
-def embedded(font: Font) -> str:
-    """CSS that carries the font. Arial, or one with its measures, is on nearly every computer."""
+def font_rules(font: Font) -> str:
+    """CSS that carries the font, and sets a page in it. Arial, or its like, is on nearly every computer."""
     if font == "arial":
         return ""
-    content = b64encode(font_file(FAMILIES[font]).read_bytes()).decode()
-    return f'@font-face {{ font-family: "{FAMILIES[font]}"; src: url(data:font/ttf;base64,{content}); }}'
+    family, content = FAMILIES[font], b64encode(font_file(FAMILIES[font]).read_bytes()).decode()
+    source = f"font-weight: 100 900; src: url(data:font/ttf;base64,{content});"
+    return f'@font-face {{ font-family: "{family}"; {source} }}\n:root {{ font-family: "{family}"; }}'

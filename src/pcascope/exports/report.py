@@ -1,7 +1,6 @@
 """One HTML file that needs nothing else: the page's own panels, the methods and every exclusion."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +14,7 @@ from plotly.offline import get_plotlyjs
 
 from pcascope.analysis.notices import InputError, counted
 from pcascope.analysis.observations.grouping import label_column, row_labels
+from pcascope.analysis.pipeline.groups import compared_column
 from pcascope.analysis.pipeline.notices import all_notices, has_target
 from pcascope.analysis.pipeline.optional import Quick, lasting
 from pcascope.analysis.pipeline.preparing import PREPARATION
@@ -27,6 +27,7 @@ from pcascope.components.tabs import TABS
 from pcascope.components.widgets import failure, notice_list, panel, table
 from pcascope.exports import tables
 from pcascope.exports.command import command
+from pcascope.exports.fonts import font_rules
 from pcascope.exports.methods import methods
 from pcascope.exports.methods.preparing import unused_columns
 from pcascope.views.caption import caption
@@ -37,11 +38,16 @@ _STATIC = Path(__file__).with_name("static")
 _FIGURE_SCRIPTS = Path(__file__).parent.parent / "assets" / "figures"
 _CHAPTERS = {
     "overview": "Overview",
+    "data": "Data",
     "components": "Components",
     "variables": "Variables",
+    "groups": "Groups",
     "observations": "Observations",
     "predict": "Prediction",
 }
+_ABOUT_ROWS = ("groups", "observations", "predict")
+_PANELS_OF_DATA = ("reading", "spectra")  # the appendix says how the table was prepared
+_COMPARING = ("comparison", "differences", "one_variable")
 _COMPONENTS_LISTED = 10
 _LONGEST_OPEN_LIST = 200
 
@@ -50,7 +56,7 @@ _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; \
-script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:">
+script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>{title} · PCAscope report</title>
@@ -64,14 +70,13 @@ script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src dat
 
 def report(analysis: Analysis) -> str:
     options = analysis.options
-    printer = Printer(options)
-    layout = _layout(analysis)
-    slots = {
-        name: value for card in _panels(layout) for name, value in _filled(_name(card), analysis).items()
-    }
-    with suppress(InputError):  # then the biplot's own card says why
-        slots["biplot-note"] = caption(analysis)
-    body = printer.html([*layout, *_appendix(analysis)], slots)
+    left_out = _left_out(analysis)
+    printer = Printer(options, lambda name: None if name in left_out else _filled(name, analysis))
+    body = printer.html(_opening(analysis))
+    for title, cards in _chapters(analysis):
+        if inside := printer.html(cards):
+            body += f"<section><h1>{title}</h1>{inside}</section>"
+    body += printer.html(_appendix(analysis))
     data = {
         "figures": printer.figures,
         "blobs": printer.packer.blobs,
@@ -84,50 +89,47 @@ def report(analysis: Analysis) -> str:
     scripts = [get_plotlyjs(), *(path.read_text("utf-8") for path in own)]
     return _PAGE.format(
         title=escape(analysis.name),
-        style=(_STATIC / "report.css").read_text("utf-8"),
+        style=(_STATIC / "report.css").read_text("utf-8") + font_rules(options.font),
         body=body,
         data=to_json_plotly(data),  # escapes "<", so that no name can end the element
         scripts="\n".join(f"<script>{script}</script>" for script in scripts),
     )
 
 
-def _layout(analysis: Analysis) -> list[Component]:
-    rows, variables = analysis.get(PREPARATION).prepared.matrix.shape
-    shape = f"{counted(rows, 'observation')} × {counted(variables, 'variable')}"
+def _opening(analysis: Analysis) -> list[Component]:
+    prepared = analysis.get(PREPARATION).prepared
+    rows = f"{counted(len(prepared.rows), 'observation')} ×" if prepared.has_rows else "a matrix of"
+    shape = f"{rows} {counted(len(prepared.variables), 'variable')}"
     about = f"Principal component analysis of {shape} · PCAscope {version('pcascope')}"
-    parts: list[Component] = [
+    return [
         html.Header([html.H1(analysis.name), html.P(about)]),
         panel("verdict", html.Div(id="verdict-text"), className="verdict"),
     ]
+
+
+def _chapters(analysis: Analysis) -> Iterator[tuple[str, list[Component]]]:
+    has_rows = analysis.get(PREPARATION).prepared.has_rows
+    for tab in ["overview"] if isinstance(analysis, Quick) else _CHAPTERS:
+        cards = TABS[tab]()
+        if tab == "overview":
+            cards.append(_variance(analysis))
+        if tab == "data":
+            cards = [card for card in cards if getattr(card, "data-panel", None) in _PANELS_OF_DATA]
+        if has_rows or tab not in _ABOUT_ROWS:
+            yield _CHAPTERS[tab], cards
+
+
+def _left_out(analysis: Analysis) -> set[str]:
+    """Panels that would only invite a choice, or repeat what stands elsewhere."""
     projects, predicts = analysis.options.project is not None, has_target(analysis)
     wanted = {
-        "selection": False,
-        "notices": False,  # the appendix has them all
+        **dict.fromkeys(["selection", "notices", "group_verdict"], False),
+        **dict.fromkeys(_COMPARING, compared_column(analysis) is not None),
         "projection": projects,
         "performance": predicts,
         "predictions": projects and predicts,
     }
-    for tab in ["overview"] if isinstance(analysis, Quick) else _CHAPTERS:
-        cards = [card for card in _panels(TABS[tab]()) if wanted.get(_name(card), True)]
-        if tab == "overview":
-            cards.append(_variance(analysis))
-        if cards:
-            parts.append(_chapter(_CHAPTERS[tab], *cards))
-    return parts
-
-
-def _panels(node: Any) -> Iterator[Component]:
-    if isinstance(node, list):
-        for child in node:
-            yield from _panels(child)
-    elif _name(node):
-        yield node
-    elif isinstance(node, Component):
-        yield from _panels(getattr(node, "children", None))
-
-
-def _name(node: object) -> str:
-    return getattr(node, "data-panel", "")
+    return {name for name, is_wanted in wanted.items() if not is_wanted}
 
 
 def _filled(name: str, analysis: Analysis) -> dict[str, object]:
@@ -135,8 +137,11 @@ def _filled(name: str, analysis: Analysis) -> dict[str, object]:
     try:
         for filled in all_panels()[name](TrackedAnalysis(analysis)):
             slots |= filled
+        if name == "biplot":
+            slots["biplot-note"] = caption(analysis)
     except InputError as error:
         slots[f"{name}-problem"] = failure(lasting(error))
+    slots.pop("biplot-noise", None)  # the caption says it
     return slots
 
 
@@ -185,7 +190,9 @@ def _exclusions(analysis: Analysis) -> list[Component]:
         _names(f"{counted(len(names), 'column')} not analysed ({why})", names)
         for why, names in unused_columns(table, preparation, options).items()
     ]
-    if len(rows := np.delete(np.arange(len(table.cells)), preparation.prepared.rows)):
+    if preparation.prepared.has_rows and len(
+        rows := np.delete(np.arange(len(table.cells)), preparation.prepared.rows)
+    ):
         names = [str(row + 1) for row in rows.tolist()]
         if label_column(table, options):
             names = [

@@ -1,33 +1,37 @@
 """The biplot, in its three views, with its controls and notes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
-from pcascope.analysis.notices import counted, listed
+from pcascope.analysis.notices import InputError, counted, listed
 from pcascope.analysis.options.view import BY_CLUSTER, BY_DESIGN, NO_COLOUR
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
+from pcascope.analysis.pipeline.testing import TIERS
 from pcascope.analysis.preparing import resolve_roles
 from pcascope.components.figures.biplot import Extras, Scene
 from pcascope.components.figures.palette import Palette
 from pcascope.components.figures.theme import SYMBOLS
 from pcascope.components.slots import Control
-from pcascope.components.strongest import strongest_list
+from pcascope.components.strongest import strongest_line
 from pcascope.components.tabs.overview import OUTLINES
 from pcascope.components.widgets import content, member
 from pcascope.views.axes import MOST_OFFERED, chosen_axes
-from pcascope.views.caption import paths_sentence
+from pcascope.views.caption import noise_axes, noise_sentence, paths_sentence
 from pcascope.views.colouring import colour_name, outline_name
 from pcascope.views.scene import (
     MOST_WITH_ARROWS,
+    axes_of,
     biplot_figure,
     found_rows,
     names_points,
     scene_of,
     symbol_groups,
+    view_of,
 )
-from pcascope.views.shown import shown_components
+from pcascope.views.shown import shown_components, shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_COLUMNS_TRIED = 50
@@ -53,7 +57,6 @@ def biplot(analysis: TrackedAnalysis) -> Slots:
     yield {
         "biplot": biplot_figure(analysis, scene),
         "biplot-note": content(" ".join(_notes(analysis, scene)), " ", _arrow_note(analysis, scene)),
-        "biplot-strongest": _strongest(analysis, scene),
     }
 
 
@@ -69,7 +72,9 @@ def _column_controls(analysis: TrackedAnalysis) -> dict[str, Control]:
         for name in tried
         if len(table.levels.get(name, ())) <= len(SYMBOLS) and symbol_groups(analysis, name)
     }
-    joins = {BY_DESIGN: "Subject or series"} | {name: name for name in tried if name in table.levels}
+    joins = {BY_DESIGN: "Subject, or the whole series"} | {
+        name: name for name in tried if name in table.levels
+    }
     colours = {NO_COLOUR: "None", BY_CLUSTER: "Cluster"} | {name: name for name in names}
     return {
         "colour": Control(colour_name(analysis), colours, searched=True),
@@ -125,11 +130,26 @@ def _arrow_note(analysis: TrackedAnalysis, scene: Scene) -> object:
     return analysis.live.by("cutoff", note)
 
 
-def _strongest(analysis: TrackedAnalysis, scene: Scene) -> object:
-    """In place of a wide table's arrows. The loadings of spectra are lines, on the Variables tab."""
-    prepared = analysis.get(PREPARATION).prepared
-    is_wide = len(prepared.variables) > MOST_WITH_ARROWS and prepared.wavelengths is None
-    if not is_wide or not scene.extras or analysis.options.arrows:
-        return None
-    titles = shown_components(analysis).titles
-    return strongest_list([titles[at] for at in scene.axes], scene.arrows, analysis.options)
+@panel
+def axes_meaning(analysis: TrackedAnalysis) -> Slots:
+    """Apart from the biplot, which does not wait for the tests."""
+    with suppress(InputError):  # the biplot says why
+        components, prepared = shown_components(analysis), analysis.get(PREPARATION).prepared
+        if (tiers := analysis.so_far(TIERS)) is None:
+            return
+        axes = axes_of(analysis, len(components))
+        noisy = noise_axes(analysis, axes, tiers)
+
+        def strongest(noise: list[int]) -> object:
+            real = {way: at for way, at in enumerate(axes) if at not in noise}
+            return [
+                strongest_line(components.titles[at], way, pulls[:, way], names) for way, at in real.items()
+            ]
+
+        live = analysis.live
+        yield {"biplot-noise": live.by("alpha", noisy, lambda noise: noise_sentence(components, axes, noise))}
+        # In place of a wide table's arrows. The loadings of spectra are lines, on the Variables tab.
+        is_wide = len(prepared.variables) > MOST_WITH_ARROWS and prepared.wavelengths is None
+        if is_wide and view_of(analysis) == "plane" and not analysis.options.arrows:
+            pulls, names = components.directions(axes), shown_names(analysis, prepared.variables)
+            yield {"biplot-strongest": live.by("alpha", noisy, strongest)}

@@ -1,12 +1,17 @@
 """A caption for the biplot, from the same scene as the figure."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from pcascope.analysis.notices import counted, listed
 from pcascope.analysis.options.figure_style import entries
+from pcascope.analysis.pipeline.optional import if_possible
 from pcascope.analysis.pipeline.stage import Analysis
+from pcascope.analysis.pipeline.testing import TEST, TIERS
+from pcascope.analysis.retention import Tiers
+from pcascope.analysis.variables.components import Components
+from pcascope.analysis.variables.description import tier_of
 from pcascope.components.figures.biplot import Extras, Paths, Scene
 from pcascope.components.figures.palette import Palette
 from pcascope.components.figures.styling import new_name
@@ -37,10 +42,30 @@ def paths_sentence(paths: Paths) -> str:
     return f"Lines join the rows of {paths.joining}{order}."
 
 
+def noise_axes(analysis: TrackedAnalysis, axes: list[int], tiers: Tiers) -> Callable[[float], list[int]]:
+    """Those of the axes that fail the tests at an α. Nothing is known of a matrix without a sample size."""
+    rotated = shown_components(analysis).rotated
+    tested = list(dict.fromkeys(axes)) if analysis.get(TEST).permutations else []
+    return lambda alpha: [at for at in tested if tier_of(at, rotated, *tiers.counts(alpha)) == "noise"]
+
+
+def noise_sentence(components: Components, axes: list[int], noise: list[int]) -> str:
+    if not noise:
+        return ""
+    names = listed([components.titles[at] for at in noise])
+    finding = f"{names} {'does' if len(noise) == 1 else 'do'} not stand out from noise"
+    if set(noise) == set(axes):
+        return f"{finding}, so any pattern here may be chance."
+    return f"{finding}."
+
+
 def _sentences(analysis: TrackedAnalysis) -> Iterator[str]:
     options, scene, components = analysis.options, scene_of(analysis), shown_components(analysis)
     kind = _VIEWS[view_of(analysis)] if len(scene.points) else "Loadings on"
     yield f"{kind} {listed(components.axis_titles(scene.axes))}; percentages are shares of the variance."
+    tiers = if_possible(analysis, TIERS)
+    if tiers and (noise := noise_axes(analysis, scene.axes, tiers)(options.alpha)):
+        yield noise_sentence(components, scene.axes, noise)
     is_rotated = min(scene.axes) < components.rotated
     if is_rotated:
         yield f"RC marks a component after {options.rotation} rotation, with scores of unit variance."

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from pcascope.analysis.observations.grouping import Categorical, Grouping, grouping
+from pcascope.analysis.observations.grouping import FEW_VALUES, Categorical, Grouping, grouping
 from pcascope.analysis.options.view import BY_CLUSTER, NO_COLOUR, Outline
 from pcascope.analysis.pipeline.observations import CLUSTERS
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
+from pcascope.analysis.reading.times import as_times
 from pcascope.components.figures.palette import Palette, palette
+from pcascope.components.figures.points import Dates
 from pcascope.views.tracking import TrackedAnalysis
 
 _MOST_OUTLINED = 10
@@ -35,7 +37,14 @@ def column_groups(analysis: TrackedAnalysis, name: str | None) -> Grouping | Non
         return Categorical("cluster", clusters.labels, tuple(str(at + 1) for at in range(clusters.count)))
     if name is None or not is_usable(analysis, name):
         return None
-    return grouping(analysis.get(TABLE), name, prepared.rows, analysis.options)
+    table = analysis.get(TABLE)
+    groups = grouping(table, name, prepared.rows, analysis.options)
+    # A few dates are occasions, which are compared as groups. Many are a scale.
+    if isinstance(groups, Categorical) and table.guesses.reasons.get(name) == "date":
+        times = as_times(table, name) if len(np.unique(groups.codes)) > FEW_VALUES else None
+        if times is not None and not np.isnan(times := times[prepared.rows]).all():
+            return Dates(name, times - np.nanmin(times), groups)
+    return groups
 
 
 def palette_of(analysis: TrackedAnalysis, groups: Categorical) -> Palette:

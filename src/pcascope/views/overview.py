@@ -2,10 +2,11 @@
 
 from dash import html
 
-from pcascope.analysis.notices import Notice, counted
+from pcascope.analysis.notices import InputError, Notice, counted
 from pcascope.analysis.pipeline.notices import main_notices
 from pcascope.analysis.pipeline.testing import TEST
 from pcascope.components.figures import scree as figures
+from pcascope.components.sentences import UNTESTED
 from pcascope.components.widgets import notice_list
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 from pcascope.views.verdict import evidence_so_far
@@ -22,6 +23,8 @@ def scree(analysis: TrackedAnalysis) -> Slots:
 def pvalues(analysis: TrackedAnalysis) -> Slots:
     evidence = evidence_so_far(analysis)
     test = evidence.test or analysis.get(TEST)
+    if not test.permutations:
+        raise InputError(UNTESTED)
     yield {"pvalues": figures.p_values(evidence, test, analysis.options.permutations, analysis.live)}
 
 

@@ -5,15 +5,10 @@ import numpy as np
 from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.observations.grouping import Categorical, Grouping, label_column, row_labels
 from pcascope.analysis.observations.sampling import Window, sample_points
-from pcascope.analysis.pca import Fit
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.components.figures.palette import palette
 from pcascope.components.figures.points import PointSet
-from pcascope.views.axes import chosen_axes as chosen_axes
-from pcascope.views.axes import component_choices as component_choices
-from pcascope.views.colouring import colour_name as colour_name
-from pcascope.views.colouring import column_groups as column_groups
 from pcascope.views.tracking import TrackedAnalysis
 
 _MOST_ADDED = 1_000
@@ -62,10 +57,3 @@ def row_title(analysis: TrackedAnalysis, row: Indices) -> str:
 def among(rows: PointSet, positions: Indices) -> Indices:
     """Where these rows of the prepared matrix are among those drawn."""
     return np.flatnonzero(np.isin(rows.drawn, positions))
-
-
-cloud_of = point_set
-
-
-def axis_titles(fit: Fit, axes: list[int]) -> list[str]:
-    return [f"PC{at + 1} ({fit.explained[at]:.1%})" for at in axes]

@@ -8,6 +8,7 @@ from typing import cast
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.design.columns import times_of
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations.grouping import Categorical, Numeric, row_labels
 from pcascope.analysis.observations.outlines import OutlineKind
@@ -28,7 +29,7 @@ from pcascope.components.figures.text import literals
 from pcascope.components.figures.theme import SYMBOLS
 from pcascope.components.slots import Figure
 from pcascope.views.axes import chosen_axes, moved_spreads
-from pcascope.views.colouring import colour_name, column_groups, outline_name
+from pcascope.views.colouring import colour_name, column_groups, is_usable, outline_name
 from pcascope.views.points import among, point_set, positions_of
 from pcascope.views.shown import shown_components
 from pcascope.views.tracking import TrackedAnalysis
@@ -62,7 +63,7 @@ def view_of(analysis: TrackedAnalysis) -> str:
 def scene_of(analysis: TrackedAnalysis) -> Scene:
     options, prepared, view = analysis.options, analysis.get(PREPARATION).prepared, view_of(analysis)
     components = shown_components(analysis)
-    axes = _axes(analysis, len(components))
+    axes = axes_of(analysis, len(components))
     moved, loadings = moved_spreads(analysis, components, axes), components.loadings(axes)
     projector, tips = components.weights(axes) / moved, components.directions(axes) * moved
     if prepared.has_rows:
@@ -121,7 +122,7 @@ def symbol_groups(analysis: TrackedAnalysis, name: str | None) -> Categorical | 
     )
 
 
-def _axes(analysis: TrackedAnalysis, count: int) -> list[int]:
+def axes_of(analysis: TrackedAnalysis, count: int) -> list[int]:
     options, view = analysis.options, view_of(analysis)
     if view == "matrix":
         return chosen_axes(count, *range(1, min(max(analysis.number_kept(), 2), _MOST_IN_MATRIX) + 1))
@@ -175,19 +176,22 @@ def _paths(analysis: TrackedAnalysis) -> Paths | None:
     groups = column_groups(analysis, name)
     if name != BY_DESIGN and not isinstance(groups, Categorical):
         return None
-    design = analysis.get(DESIGN)
+    design, table = analysis.get(DESIGN), analysis.get(TABLE)
     if isinstance(groups, Categorical):
         units, joining = groups.codes, f"each {groups.name}"
-    elif design.independent:
-        return None
     elif design.subject:
         units, joining = design.units, f"each {'subject' if design.by_stem else design.subject}"
     else:
-        units, joining = design.units, "the series"
-    order = np.lexsort((np.arange(len(units)) if design.times is None else design.times, units))
+        units, joining = np.zeros_like(design.units), "the series"
+    # Rows may have an order even where the tests found no need to allow for it.
+    dates = (one for one, why in table.guesses.reasons.items() if why == "date" and is_usable(analysis, one))
+    time = design.time or next(dates, None)
+    rows = analysis.get(PREPARATION).prepared.rows
+    order = np.lexsort((times_of(table, time, rows) if time else rows, units))
     steps = np.c_[order[:-1], order[1:]]
     within = (units[steps[:, 0]] == units[steps[:, 1]]) & (units[steps[:, 0]] >= 0)
-    return Paths(steps[within], joining, design.time or ("the file" if design.rows == "series" else None))
+    is_series = design.rows == "series" or not (groups or design.subject)
+    return Paths(steps[within], joining, time or ("the file" if is_series else None))
 
 
 def _supplementary(analysis: TrackedAnalysis, points: Matrix, scale: Vector) -> Arrows:
