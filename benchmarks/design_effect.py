@@ -10,7 +10,7 @@ import argparse
 import numpy as np
 
 from benchmarks import tables
-from pcascope.analysis.nulls import draw_rounds, plan_rounds
+from pcascope.analysis.nulls import Rounds
 from pcascope.analysis.nulls.routes import choose_route
 from pcascope.analysis.pca import fit_pca
 from pcascope.analysis.prepared import Prepared
@@ -23,9 +23,9 @@ SLOW_SHAPES = ((100, 20_000), (1_500, 260), (100_000, 50), (1_000_000, 20), (2_0
 
 def design_effects(prepared: Prepared, rounds: int, seed: int) -> tuple[float, float]:
     """At p = 0.5 and at p = 0.05."""
-    size = max(plan_rounds(prepared, 9_999))
     fit = fit_pca(prepared.matrix)
-    drawn = draw_rounds(prepared, fit, range(1, rounds + 1), permutations=size * (rounds + 1), seed=seed)
+    size = max(Rounds(prepared, fit, 9_999, seed).sizes)
+    drawn = Rounds(prepared, fit, size * (rounds + 2), seed).draw(range(2, rounds + 2))
     first = np.array([draws[:, 0] for draws in drawn])
 
     def effect(p_value: float) -> float:

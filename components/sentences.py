@@ -29,7 +29,7 @@ def standing(test: PermutationTest, tiers: Tiers | None, alpha: float) -> Standi
     clear, weaker = tiers.counts(alpha) if tiers else (shuffling, 0)
     in_changes = tiers.in_changes(alpha) if tiers else 0
     borderline = tuple(test.borderline(alpha).tolist())
-    reachable = alpha * (test.permutations + 1) >= 1 - 1e-9
+    reachable = alpha * (test.permutations + 1) >= 1 - 1e-9 or not test.undecided
     return Standing(clear, weaker, shuffling, in_changes, borderline, reachable)
 
 

@@ -4,7 +4,7 @@ import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
-from pcascope.analysis.notices import listed
+from pcascope.analysis.notices import counted, listed
 from pcascope.analysis.nulls import PermutationTest
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.retention import Tiers
@@ -35,6 +35,7 @@ def verdict(
     live: Live,
     *,
     allowed: str,
+    running: bool,
     keep: object,
     more: int | None,
     rows: str | None,
@@ -56,8 +57,10 @@ def verdict(
                 f"All {total} are kept." if keep in ("weaker", total) else offer,
             ]
         parts += [" ", doubt_sentence(at)]
-        if tiers is None:
+        if tiers is None or (running and (at.borderline or not at.reachable)):
             return [*parts, f" Provisional, after {test.permutations:,} permutations."]
+        if running:
+            return [*parts, " The count is settled; the p-values are still being refined."]
         if at.borderline and at.reachable:
             names = listed([f"PC{position + 1}" for position in at.borderline])
             parts.append(f" {names} {'is' if len(at.borderline) == 1 else 'are'} borderline.")
@@ -92,6 +95,14 @@ def _design_control(rows: str) -> Component:
         "rows",
         bare=True,
     )
+
+
+def first_look(count: int) -> str:
+    """After the first few draws of a large table."""
+    found = (
+        f"at least {counted(count, 'component')} stand{'s' * (count == 1)}" if count else "nothing stands far"
+    )
+    return f"At first sight, {found} out from shuffled data."
 
 
 def without_verdict(headline: str, fit: Fit, live: Live) -> list[Component]:

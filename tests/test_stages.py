@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,14 @@ import pytest
 
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
+from pcascope.analysis.nulls import rounds
 from pcascope.analysis.options import Options
 from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.options.recipe import Recipe
 from pcascope.analysis.pipeline.local import LocalAnalysis
 from pcascope.analysis.pipeline.registry import all_stages
 from pcascope.analysis.pipeline.stage import FINGERPRINT, Analysis
-from pcascope.analysis.pipeline.testing import TEST, TIERS
+from pcascope.analysis.pipeline.testing import PILOT, PILOT_TIERS, TEST, TIERS
 from pcascope.analysis.progress import unwatched
 from pcascope.analysis.table import Source
 
@@ -101,6 +103,10 @@ def used():
             with suppress(InputError):
                 if settings.get("project") or "project" not in stage.depends:
                     stage.compute(Spy(analysis, *found[stage]), unwatched)
+    with patch.object(rounds, "DEAR_FROM", 2):  # only a large table has a pilot
+        analysis = analysed(permutations=199)
+        for stage in (PILOT, PILOT_TIERS):
+            stage.compute(Spy(analysis, *found[stage]), unwatched)
     return found
 
 

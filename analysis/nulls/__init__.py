@@ -1,18 +1,17 @@
 """The permutation test: which components are larger than those of shuffled tables?"""
 
-from pcascope.analysis.nulls.rounds import draw_rounds, permutation_test, plan_rounds
+from pcascope.analysis.nulls.rounds import Rounds, permutation_test, pilot_draws
 from pcascope.analysis.nulls.routes import shuffled_tables
 from pcascope.analysis.nulls.scaling import standardised
-from pcascope.analysis.nulls.summary import Band, PermutationTest, summarise, untested
+from pcascope.analysis.nulls.summary import Band, PermutationTest, untested
 
 __all__ = [
     "Band",
     "PermutationTest",
-    "draw_rounds",
+    "Rounds",
     "permutation_test",
-    "plan_rounds",
+    "pilot_draws",
     "shuffled_tables",
     "standardised",
-    "summarise",
     "untested",
 ]

@@ -10,6 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pcascope.analysis.arrays import Floats, Indices, Mask
 from pcascope.analysis.blocks import CACHED_CELLS, blocks
 
+MOST_SHARING = 34  # tables from one shuffle
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -114,7 +116,7 @@ class Columns:
 
 def _sharing(lengths: Indices, uses: int = 1) -> int:
     """How many tables one shuffle may serve."""
-    return min(int(np.median(lengths)) // max(12, uses), 34)
+    return min(int(np.median(lengths)) // max(12, uses), MOST_SHARING)
 
 
 def placed(values: Floats, observed: Mask) -> Floats:

@@ -36,15 +36,19 @@ class Direct:
         self.in_place = not centring and columns.values.size > LARGE and columns.values.shape[1] >= _LONG
         self.round_bytes = (1 if self.in_place else 3) * columns.nbytes + size**2 * columns.dtype.itemsize
 
+    def tables(self, rng: np.random.Generator, draws: int) -> Iterator[Floats]:
+        """In batches (tables × p × n), each of which may overwrite the last."""
+        shuffled = self.columns.tables_in_place if self.in_place else self.columns.tables
+        return map(self._centred, shuffled(rng, draws))
+
     def grams(self, rng: np.random.Generator, draws: int) -> Iterator[Floats]:
-        tables = self.columns.tables_in_place if self.in_place else self.columns.tables
-        batches = map(self._products, tables(rng, draws))
+        batches = map(products, self.tables(rng, draws))
         # NumPy lets other threads run only while it decomposes many small matrices at once.
         return (
             iter([np.concatenate(list(batches))]) if min(self.columns.values.shape) < SINGLE_FROM else batches
         )
 
-    def _products(self, tables: Floats) -> Floats:
+    def _centred(self, tables: Floats) -> Floats:
         if self.centring:
             self.centring.apply(tables)
-        return products(tables)
+        return tables

@@ -1,6 +1,10 @@
-"""The test as a series of rounds, each of which any thread or machine draws alike."""
+"""The test as a series of rounds, each of which any thread or machine draws alike.
 
-from collections.abc import Iterator, Sequence
+Where eigenvalues are dear, a short test comes first: the pilot. It shows which components have failed, and
+whether the others stand so high that the remaining draws can be screened.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 
 import numpy as np
@@ -8,8 +12,11 @@ import numpy as np
 from pcascope.analysis.algebra import leading
 from pcascope.analysis.arrays import Floats
 from pcascope.analysis.design import Design
+from pcascope.analysis.nulls.columns import MOST_SHARING
+from pcascope.analysis.nulls.direct import Direct, products
 from pcascope.analysis.nulls.eigenvalues import leading_eigenvalues
-from pcascope.analysis.nulls.routes import Route, choose_route
+from pcascope.analysis.nulls.routes import choose_route
+from pcascope.analysis.nulls.screening import Screen
 from pcascope.analysis.nulls.summary import PermutationTest, observed_eigenvalues, summarise
 from pcascope.analysis.parallel import parallel_map
 from pcascope.analysis.pca import Fit
@@ -19,52 +26,111 @@ from pcascope.analysis.progress import Progress, unwatched
 FIRST_ROUND = 100  # at most, so that a provisional verdict comes early
 KEPT_EIGENVALUES = 2**24  # over all draws
 SPARE_BYTES = 2**28  # what the threads may hold together, however small the table
+DEAR_FROM, _VERY_DEAR_FROM = 200, 1_000  # the table's shorter side
+_SLOW_ROUND = 50  # draws; a route that makes fewer in a round keeps the first look waiting
 
 
-def plan_rounds(prepared: Prepared, permutations: int, design: Design | None = None) -> tuple[int, ...]:
-    """The number of draws in each round."""
-    return _plan(choose_route(prepared, design), permutations)
+def pilot_draws(prepared: Prepared, permutations: int) -> int:
+    """0 where no pilot pays."""
+    size = min(prepared.matrix.shape)
+    draws = 39 if size >= _VERY_DEAR_FROM else 99
+    return draws if size >= DEAR_FROM and permutations > draws else 0
 
 
-def draw_rounds(
-    prepared: Prepared,
-    fit: Fit,
-    rounds: Sequence[int] | None,
-    *,
-    permutations: int,
-    seed: int,
-    design: Design | None = None,
-    progress: Progress = unwatched,
-) -> Iterator[Floats]:
-    """The null eigenvalues (draws × components) of these rounds, or of all, in order."""
-    route = choose_route(prepared, design)
-    plan = _plan(route, permutations)
-    rounds = range(len(plan)) if rounds is None else rounds
+class Rounds:
+    """All the draws of a test, or those that follow its pilot."""
 
-    def draw(index: int, draws: int, components: int) -> Floats:
-        batches = route.grams(np.random.default_rng([seed, index]), draws)
-        values = [leading_eigenvalues(grams, components) for grams in batches]
-        return np.concatenate(values) / (len(prepared.matrix) - 1)
+    def __init__(
+        self,
+        prepared: Prepared,
+        fit: Fit,
+        permutations: int,
+        seed: int,
+        design: Design | None = None,
+        pilot: PermutationTest | None = None,
+    ) -> None:
+        self.prepared, self.seed, self.pilot = prepared, seed, pilot
+        self.route = choose_route(prepared, design)
+        self.observed = pilot.observed if pilot else observed_eigenvalues(prepared, fit)
+        self.screen = Screen.after(pilot, len(prepared.matrix)) if pilot else None
+        self.sizes = self._draws_in_each_round(permutations)
+        self.width = self._eigenvalues_kept(permutations)
 
-    width = len(fit.eigenvalues)
-    if width * permutations > KEPT_EIGENVALUES:
+    def draw(self, rounds: Sequence[int], progress: Progress = unwatched) -> Iterator[Floats]:
+        """The null eigenvalues (draws × components) of these rounds, in order."""
+        done, total = 0, sum(self.sizes[index] for index in rounds)
+        results = parallel_map(
+            lambda index: self._round(index, self.sizes[index], self.width),
+            rounds,
+            most_threads=max(1, max(SPARE_BYTES, 2 * self.prepared.matrix.nbytes) // self.route.round_bytes),
+            waiting=lambda: progress(done / total),
+        )
+        with closing(results):
+            for draws in results:
+                done += len(draws)
+                progress(done / total)
+                yield draws
+
+    def summary(self, drawn: list[Floats]) -> PermutationTest:
+        """Of the rounds so far."""
+        if not self.pilot:
+            return summarise(self.observed, np.concatenate(drawn))
+        if not drawn:
+            return self.pilot
+        if self.screen:
+            return summarise(self.observed, self.pilot.draws, screened=np.concatenate(drawn))
+        return summarise(self.observed, np.concatenate([self.pilot.draws[:, : self.width], *drawn]))
+
+    def run(self, progress: Progress = unwatched) -> PermutationTest:
+        return self.summary(list(self.draw(range(len(self.sizes)), progress)))
+
+    def _draws_in_each_round(self, permutations: int) -> tuple[int, ...]:
+        usual = self.route.round_draws
+        if self.screen and isinstance(self.route, Direct):  # shuffling is then the dear part
+            usual = max(usual, MOST_SHARING)
+        if self.pilot:
+            first, left = [], permutations - self.pilot.permutations if self.pilot.undecided else 0
+        elif usual < _SLOW_ROUND and min(self.prepared.matrix.shape) >= DEAR_FROM:
+            first, left = [1, 1], permutations
+        else:
+            first, left = [min(FIRST_ROUND, usual, permutations)], permutations
+        full, rest = divmod(left - sum(first), usual)
+        return (*first, *[usual] * full, *[rest] * (rest > 0))
+
+    def _eigenvalues_kept(self, permutations: int) -> int:
+        """Of each draw."""
+        if self.pilot and self.screen:
+            return self.pilot.undecided
+        width = self.pilot.draws.shape[1] if self.pilot else len(self.observed)
+        if width * permutations <= KEPT_EIGENVALUES:
+            return width
         # Too many to keep. Keep those that fit, and in any case well past where the count will stop.
-        ahead = observed_eigenvalues(prepared, fit) > draw(len(plan), 1, width)[0]
-        reach = 2 * leading(ahead) + 10
-        width = min(width, max(KEPT_EIGENVALUES // permutations, reach))
+        ahead = self.observed[:width] > self._round(len(self.sizes), 1, width)[0]
+        return min(width, max(KEPT_EIGENVALUES // permutations, 2 * leading(ahead) + 10))
 
-    done, total = 0, sum(plan[index] for index in rounds)
-    results = parallel_map(
-        lambda index: draw(index, plan[index], width),
-        rounds,
-        most_threads=max(1, max(SPARE_BYTES, 2 * prepared.matrix.nbytes) // route.round_bytes),
-        waiting=lambda: progress(done / total),
-    )
-    with closing(results):
-        for draws in results:
-            done += len(draws)
-            progress(done / total)
-            yield draws
+    def _round(self, index: int, draws: int, width: int) -> Floats:
+        rng = np.random.default_rng([self.seed, index, bool(self.pilot)])
+        if self.screen:
+            values = list(self._screened(self.screen, rng, draws, width))
+        else:
+            values = [leading_eigenvalues(grams, width) for grams in self.route.grams(rng, draws)]
+        return np.concatenate(values) / (len(self.prepared.matrix) - 1)
+
+    def _screened(self, screen: Screen, rng: np.random.Generator, draws: int, width: int) -> Iterator[Floats]:
+        """Zeros stand for the eigenvalues of a draw that is cleared."""
+        route, [starts] = self.route, rng.spawn(1)
+        as_tables = isinstance(route, Direct)
+        batches = route.tables(rng, draws) if isinstance(route, Direct) else route.grams(rng, draws)
+        for matrix in (matrix for batch in batches for matrix in batch):
+            start = starts.standard_normal(len(matrix)).astype(matrix.dtype)
+            if screen.clears(_times_products(matrix) if as_tables else matrix.__matmul__, start):
+                yield np.zeros((1, width), matrix.dtype)
+            else:
+                yield leading_eigenvalues(products(matrix[None]) if as_tables else matrix[None], width)
+
+
+def _times_products(table: Floats) -> Callable[[Floats], Floats]:
+    return lambda vector: table @ (vector @ table)
 
 
 def permutation_test(
@@ -76,13 +142,7 @@ def permutation_test(
     design: Design | None = None,
     progress: Progress = unwatched,
 ) -> PermutationTest:
-    draws = draw_rounds(
-        prepared, fit, None, permutations=permutations, seed=seed, design=design, progress=progress
-    )
-    return summarise(prepared, fit, np.concatenate(list(draws)))
-
-
-def _plan(route: Route, permutations: int) -> tuple[int, ...]:
-    first = min(FIRST_ROUND, route.round_draws, permutations)
-    full, rest = divmod(permutations - first, route.round_draws)
-    return (first, *[route.round_draws] * full, *[rest] * (rest > 0))
+    """The whole test at once."""
+    first = pilot_draws(prepared, permutations)
+    pilot = Rounds(prepared, fit, first, seed, design).run(lambda _: progress(0)) if first else None
+    return Rounds(prepared, fit, permutations, seed, design, pilot).run(progress)

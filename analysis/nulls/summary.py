@@ -7,10 +7,12 @@ from scipy.special import betaincinv
 
 from pcascope.analysis.algebra import leading
 from pcascope.analysis.arrays import Floats, Indices, Vector
+from pcascope.analysis.options.inference import MAX_ALPHA
 from pcascope.analysis.pca import Fit, fit_pca
 from pcascope.analysis.prepared import Prepared
 
 CONFIDENCE = 0.95  # of the Monte Carlo interval around a p-value
+_FAR_AHEAD = 1.1
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class Band:
 class PermutationTest:
     """Every vector has one entry per component of the fit. Past the draws' width, p is 1 and the band NaN."""
 
-    draws: Floats  # shuffled tables × components
+    permutations: int  # the components that failed in a pilot may have had only its draws
+    draws: Floats  # shuffled tables × components, without those that were screened
     observed: Vector  # the eigenvalues tested: those of the mean-filled table
     p_values: Vector
     p_low: Vector  # the Monte Carlo interval of each p-value
@@ -35,8 +38,14 @@ class PermutationTest:
     band: Band
 
     @property
-    def permutations(self) -> int:
-        return len(self.draws)
+    def undecided(self) -> int:
+        """How many components come before the first that has clearly failed, at any α."""
+        return leading(self.p_low[: self.draws.shape[1]] <= MAX_ALPHA)
+
+    @property
+    def far_ahead(self) -> int:
+        """How many lie well above every draw so far. In a large table, two draws are enough to tell."""
+        return leading(self.observed[: self.draws.shape[1]] > _FAR_AHEAD * self.draws.max(axis=0))
 
     def count(self, alpha: float) -> int:
         """The number of components before the first that is not significant."""
@@ -48,20 +57,27 @@ class PermutationTest:
         return np.flatnonzero(self.p_high[:within_reach] > alpha)
 
 
-def summarise(prepared: Prepared, fit: Fit, draws: Floats) -> PermutationTest:
-    """Compare each eigenvalue with the same one of every shuffled table drawn so far."""
-    observed = observed_eigenvalues(prepared, fit)
-    total, width = draws.shape
+def summarise(observed: Vector, draws: Floats, screened: Floats | None = None) -> PermutationTest:
+    """Compare each eigenvalue with the same one of every shuffled table drawn so far.
+
+    `screened` are further draws of the leading components, which are exact only where they reach one.
+    """
+    width = draws.shape[1]
     # Tied data give draws that equal the observed value but for rounding; they count against it.
     tolerance = (1e-5 if draws.dtype == np.float32 else 1e-12) * float(draws[:, 0].mean())
-    reached = np.full(len(observed), total)
+    reached, total = np.full((2, len(observed)), len(draws))
     quantiles = np.full((4, len(observed)), np.nan)
     for start in range(0, width, 32):
         some = slice(start, min(start + 32, width))
         reached[some] = np.sum(draws[:, some] >= observed[some] - tolerance, axis=0)
         quantiles[:, some] = np.quantile(draws[:, some], [0.025, 0.5, 0.95, 0.975], axis=0)
+    if screened is not None:
+        some = slice(screened.shape[1])
+        reached[some] += np.sum(screened >= observed[some] - tolerance, axis=0)
+        total[some] += len(screened)
     tail = (1 - CONFIDENCE) / 2  # Clopper and Pearson's interval
     return PermutationTest(
+        permutations=int(total[0]),
         draws=draws,
         observed=observed,
         p_values=(1 + reached) / (1 + total),
@@ -75,7 +91,7 @@ def untested(fit: Fit) -> PermutationTest:
     """For a table that allows no test: one without draws, which nothing passes."""
     ones = np.ones(len(fit.eigenvalues))
     band = Band(*np.full((4, len(ones)), np.nan))
-    return PermutationTest(np.empty((0, 0)), fit.eigenvalues, ones, ones, ones, band)
+    return PermutationTest(0, np.empty((0, 0)), fit.eigenvalues, ones, ones, ones, band)
 
 
 def observed_eigenvalues(prepared: Prepared, fit: Fit) -> Vector:

@@ -1,9 +1,9 @@
 """The stages that say how many components are real."""
 
-import numpy as np
+from dataclasses import replace
 
 from pcascope.analysis import nulls, retention
-from pcascope.analysis.pca import Fit, fit_pca
+from pcascope.analysis.pca import fit_pca
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT, fitted
 from pcascope.analysis.pipeline.preparing import PREPARATION
@@ -12,29 +12,42 @@ from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.progress import Progress
 
 
-def _permuted(analysis: Analysis, prepared: Prepared, fit: Fit, progress: Progress) -> nulls.PermutationTest:
-    options, design = analysis.options, analysis.get(DESIGN)
-    if not prepared.has_rows and not prepared.sample_size:
-        return nulls.untested(fit)
-    return analysis.gather(
-        len(nulls.plan_rounds(prepared, options.permutations, design)),
-        lambda rounds, watch: nulls.draw_rounds(
-            prepared,
-            fit,
-            rounds,
-            permutations=options.permutations,
-            seed=options.seed,
-            design=design,
-            progress=watch,
-        ),
-        lambda draws: nulls.summarise(prepared, fit, np.concatenate(draws)),
-        progress,
-    )
+def _gathered(analysis: Analysis, rounds: nulls.Rounds, progress: Progress) -> nulls.PermutationTest:
+    return analysis.gather(len(rounds.sizes), rounds.draw, rounds.summary, progress)
 
 
-@stage("permutation", "Shuffling the table", needs=[DESIGN, PREPARATION, FIT], reads=["permutations", "seed"])
+def pilot_draws(analysis: Analysis) -> int:
+    """0 unless the table is large both ways."""
+    prepared = analysis.get(PREPARATION).prepared
+    return nulls.pilot_draws(prepared, analysis.options.permutations) if _can_be_tested(prepared) else 0
+
+
+def _can_be_tested(prepared: Prepared) -> bool:
+    return prepared.has_rows or bool(prepared.sample_size)
+
+
+@stage("pilot", "Shuffling the table", needs=[DESIGN, PREPARATION, FIT], reads=["permutations", "seed"])
+def PILOT(analysis: Analysis, progress: Progress) -> nulls.PermutationTest | None:
+    if not (draws := pilot_draws(analysis)):
+        return None
+    prepared, fit, design = analysis.get(PREPARATION).prepared, analysis.get(FIT), analysis.get(DESIGN)
+    rounds = nulls.Rounds(prepared, fit, draws, analysis.options.seed, design)
+    return _gathered(analysis, rounds, progress)
+
+
+@stage(
+    "permutation",
+    "Shuffling the table",
+    needs=[DESIGN, PREPARATION, FIT, PILOT],
+    reads=["permutations", "seed"],
+)
 def TEST(analysis: Analysis, progress: Progress) -> nulls.PermutationTest:
-    return _permuted(analysis, analysis.get(PREPARATION).prepared, analysis.get(FIT), progress)
+    prepared, fit, options = analysis.get(PREPARATION).prepared, analysis.get(FIT), analysis.options
+    if not _can_be_tested(prepared):
+        return nulls.untested(fit)
+    design, pilot = analysis.get(DESIGN), analysis.get(PILOT)
+    rounds = nulls.Rounds(prepared, fit, options.permutations, options.seed, design, pilot)
+    return _gathered(analysis, rounds, progress)
 
 
 @stage(
@@ -45,15 +58,43 @@ def TEST(analysis: Analysis, progress: Progress) -> nulls.PermutationTest:
 )
 def STANDARDISED_TEST(analysis: Analysis, progress: Progress) -> nulls.PermutationTest | None:
     """Only where variables of very unequal variance may blind the test of the table as it is."""
-    prepared = nulls.standardised(analysis.get(PREPARATION).prepared)
-    return _permuted(analysis, prepared, fit_pca(prepared.matrix, progress), progress) if prepared else None
+    prepared, options = nulls.standardised(analysis.get(PREPARATION).prepared), analysis.options
+    if not prepared or not _can_be_tested(prepared):
+        return None
+    return nulls.permutation_test(
+        prepared,
+        fit_pca(prepared.matrix, progress),
+        permutations=options.permutations,
+        seed=options.seed,
+        design=analysis.get(DESIGN),
+        progress=progress,
+    )
 
 
-@stage("tiers", "Looking for weaker components", needs=[DESIGN, PREPARATION, FIT, TEST], reads=["seed"])
-def TIERS(analysis: Analysis, progress: Progress) -> retention.Tiers:
-    preparation, fit, test = analysis.get(PREPARATION), fitted(analysis)[1], analysis.get(TEST)
+def _tiers(analysis: Analysis, test: nulls.PermutationTest, progress: Progress) -> retention.Tiers:
+    preparation, fit = analysis.get(PREPARATION), fitted(analysis)[1]
     seed, design = analysis.options.seed, analysis.get(DESIGN)
     return retention.find_tiers(preparation, fit, test, seed=seed, design=design, progress=progress)
+
+
+@stage(
+    "pilot_tiers", "Looking for weaker components", needs=[DESIGN, PREPARATION, FIT, PILOT], reads=["seed"]
+)
+def PILOT_TIERS(analysis: Analysis, progress: Progress) -> retention.Tiers | None:
+    """For every component that the whole test may yet pass, so that the verdict need not wait for it."""
+    pilot = analysis.get(PILOT)
+    return _tiers(analysis, replace(pilot, p_values=pilot.p_low), progress) if pilot else None
+
+
+@stage(
+    "tiers",
+    "Looking for weaker components",
+    needs=[DESIGN, PREPARATION, FIT, TEST, PILOT_TIERS],
+    reads=["seed"],
+)
+def TIERS(analysis: Analysis, progress: Progress) -> retention.Tiers:
+    early, test = analysis.get(PILOT_TIERS), analysis.get(TEST)
+    return early.given(test) if early else _tiers(analysis, test, progress)
 
 
 @stage("indices", "Measuring the correlations", needs=[DESIGN, PREPARATION, FIT, TEST], reads=["seed"])

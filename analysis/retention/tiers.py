@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -40,6 +41,12 @@ class Tiers:
         real = leading(self.sequential_p_values <= alpha)
         clear = min(leading(self.permutation_p_values <= alpha), real)
         return clear, max(min(real, self.substantial) - clear, 0) if clear else 0
+
+    def given(self, test: PermutationTest) -> Self:
+        """With the p-values of a longer permutation test."""
+        p_values = np.array(test.p_values)
+        sequential = self.sequential_p_values if self.sequential else p_values
+        return replace(self, permutation_p_values=p_values, sequential_p_values=sequential)
 
     def in_changes(self, alpha: float) -> int:
         return leading(self.sequential_p_values <= alpha) if self.drifting else 0

@@ -5,15 +5,9 @@ from sklearn import datasets
 
 from benchmarks import tables
 from pcascope.analysis import parallel
-from pcascope.analysis.nulls import (
-    draw_rounds,
-    permutation_test,
-    plan_rounds,
-    rounds,
-    standardised,
-    summarise,
-)
-from pcascope.analysis.pca import Fit, fit_pca
+from pcascope.analysis.nulls import Rounds, permutation_test, rounds, standardised
+from pcascope.analysis.nulls.summary import summarise
+from pcascope.analysis.pca import fit_pca
 
 
 def run(prepared, permutations=999, **options):
@@ -33,13 +27,14 @@ def test_one_seed_gives_one_result_for_any_threads_and_any_split(shape, kind, mo
     rng = np.random.default_rng(0)
     prepared = tables.variant(rng, shape, kind, tables.noise(rng, shape))
     prepared.matrix.flags.writeable = False
-    fit, plan = fit_pca(prepared.matrix), plan_rounds(prepared, 230)
+    fit = fit_pca(prepared.matrix)
+    plan = Rounds(prepared, fit, 230, 7).sizes
     assert sum(plan) == 230
     assert plan[0] <= 100
 
     def drawn(indices, cores, seed=7):
         monkeypatch.setattr(parallel, "usable_cores", lambda: cores)
-        return list(draw_rounds(prepared, fit, indices, permutations=230, seed=seed))
+        return list(Rounds(prepared, fit, 230, seed).draw(indices))
 
     together = drawn(range(len(plan)), 5)
     assert [draws.shape for draws in together] == [(size, len(fit.eigenvalues)) for size in plan]
@@ -61,15 +56,14 @@ def test_ties_count_when_most_draws_are_empty():
     prepared = tables.prepared(np.array([[0.3, 1.0], [2.0, 0.1]]), row_centred=True)
     fit = fit_pca(prepared.matrix)
     draws = np.array([[0], [0], [1.9999998]], np.float32)
-    assert summarise(prepared, fit, draws).p_values[0] == 0.5
+    assert summarise(fit.eigenvalues, draws).p_values[0] == 0.5
 
 
 def summary_of(reached, total=999):
     """The test in which this many draws reach each eigenvalue."""
     eigenvalues = np.arange(len(reached), 0, -1.0)
     draws = eigenvalues + np.where(np.arange(total)[:, None] < reached, 0.1, -0.1)
-    fit = Fit(eigenvalues, np.eye(len(reached)), eigenvalues)
-    return summarise(tables.prepared(np.eye(3)), fit, draws)
+    return summarise(eigenvalues, draws)
 
 
 def test_p_values_and_their_intervals():

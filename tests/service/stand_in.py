@@ -94,18 +94,17 @@ def slow_test(analysis, progress):
     """The permutation test, with rounds that take a while until the gate opens."""
     prepared, fit, options = analysis.get(PREPARATION).prepared, analysis.get(FIT), analysis.options
 
+    planned = nulls.Rounds(prepared, fit, options.permutations, options.seed)
+
     def draw(rounds, watch):
         for done, index in enumerate(rounds, 1):
             time.sleep(0 if (_yard(analysis) / "gate").exists() else 0.2)
             watch(done / len(rounds))
-            [draws] = nulls.draw_rounds(
-                prepared, fit, [index], permutations=options.permutations, seed=options.seed
-            )
+            [draws] = planned.draw([index])
             _log(analysis, f"{index} {os.getpid()}")
             yield draws
 
-    count = len(nulls.plan_rounds(prepared, options.permutations))
-    return analysis.gather(count, draw, lambda d: nulls.summarise(prepared, fit, np.concatenate(d)), progress)
+    return analysis.gather(len(planned.sizes), draw, planned.summary, progress)
 
 
 def make_server(settings=None):

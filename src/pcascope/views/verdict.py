@@ -6,7 +6,7 @@ from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.notices import main_notices, standardised_notice
 from pcascope.analysis.pipeline.preparing import PREPARATION
-from pcascope.analysis.pipeline.testing import STANDARDISED_TEST, TEST, TIERS
+from pcascope.analysis.pipeline.testing import PILOT, PILOT_TIERS, STANDARDISED_TEST, TEST, TIERS, pilot_draws
 from pcascope.components import verdict as words
 from pcascope.components.figures.scree import Evidence
 from pcascope.components.sentences import UNTESTED, allowance
@@ -14,21 +14,33 @@ from pcascope.components.widgets import content, notice_list
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _FIRST_VERDICT = 99  # permutations
+_FIRST_LOOK = 2
 
 
 def evidence_so_far(analysis: TrackedAnalysis) -> Evidence:
     fit, test = analysis.get(FIT), analysis.so_far(TEST)
-    return Evidence(fit, test, None if analysis.trace.pending else analysis.so_far(TIERS))
+    if not analysis.trace.pending:
+        return Evidence(fit, test, analysis.so_far(TIERS))
+    if not pilot_draws(analysis):
+        return Evidence(fit, test, None)
+    test = test or analysis.so_far(PILOT)
+    if not test or test.permutations < pilot_draws(analysis):
+        return Evidence(fit, test, None)
+    tiers = analysis.so_far(PILOT_TIERS)
+    return Evidence(fit, test, tiers.given(test) if tiers else None)
 
 
 @panel
 def verdict(analysis: TrackedAnalysis) -> Slots:
     evidence = evidence_so_far(analysis)
     fit, test, permutations = evidence.fit, evidence.test, analysis.options.permutations
+    running, pilot = bool(analysis.trace.pending), pilot_draws(analysis)
     if test and not test.permutations:
         text = words.without_verdict(UNTESTED, fit, analysis.live)
-    elif test is None or test.permutations < min(_FIRST_VERDICT, permutations):
+    elif test is None or test.permutations < (_FIRST_LOOK if pilot else min(_FIRST_VERDICT, permutations)):
         text = words.without_verdict("The components are fitted, but not yet tested.", fit, analysis.live)
+    elif test.permutations < pilot:
+        text = words.without_verdict(words.first_look(test.far_ahead), fit, analysis.live)
     else:
         more = min(10 * (permutations + 1) - 1, analysis.limits.max_permutations)
         design = analysis.get(DESIGN)
@@ -38,14 +50,15 @@ def verdict(analysis: TrackedAnalysis) -> Slots:
             evidence.tiers,
             analysis.live,
             allowed=allowance(analysis.get(PREPARATION).prepared, design),
+            running=running,
             keep=analysis.options.keep,
             rows=design.rows if analysis.options.rows or not design.independent else None,
             more=more if more > permutations else None,
         )
-    warnings = [n for n in main_notices(analysis, quick=evidence.tiers is None) if n.level == "warning"]
+    warnings = [n for n in main_notices(analysis, quick=running) if n.level == "warning"]
     text += notice_list(warnings)
     if (
-        evidence.tiers
+        not running
         and analysis.options.scale != "unit"
         and (standardised := analysis.so_far(STANDARDISED_TEST))
     ):

@@ -47,6 +47,8 @@ def sentences(analysis: Analysis) -> Iterator[str]:
         f"and counted components up to the first with p > {options.alpha:g}. This gave "
         f"{counted(test.count(options.alpha), 'significant component')}."
     )
+    if len(test.draws) < test.permutations:
+        yield f"Components that had clearly failed after the first {len(test.draws)} were tested no further."
     yield from _design(design, guessed=not (options.rows or options.subject or options.time))
     yield from _preparation(prepared)
     yield from _tiers(analysis)
