@@ -15,7 +15,7 @@ from scipy.signal import lfilter
 from pcascope.analysis.arrays import Indices, Matrix, Vector
 
 ORDINARY = 0.75  # a factor's standard deviation in each column, beside noise of 1: loadings of 0.6
-WIDE_COLUMNS, TALL_COLUMNS = 200, 12
+WIDE_COLUMNS, TALL_COLUMNS = 100, 12
 
 # Makes so many independent columns of noise, of variance about 1.
 Noise = Callable[[int], Matrix]
@@ -41,7 +41,7 @@ def autoregressive(rng: Generator, n: int, columns: int, persistence: float) -> 
     return np.asarray(lfilter([1], [1, -persistence], steps, axis=0)[100:])
 
 
-def _dates(days: Indices) -> list[str]:
+def dates(days: Indices) -> list[str]:
     return list((pd.Timestamp("2023-01-01") + pd.to_timedelta(days, "D")).strftime("%Y-%m-%d"))
 
 
@@ -62,7 +62,7 @@ def series(*persistences: float, dated: bool = True, kept: float = 1, blur: floa
             values = np.choose(np.arange(p) % len(kinds), kinds)
             return np.asarray(np.sqrt(1 - blur) * values + np.sqrt(blur) * rng.normal(size=(n, p)))
 
-        return Study(noise, {"date": _dates(days)} if dated else {})
+        return Study(noise, {"date": dates(days)} if dated else {})
 
     return plan
 
@@ -70,7 +70,7 @@ def series(*persistences: float, dated: bool = True, kept: float = 1, blur: floa
 def moving_averages(rng: Generator, wide: bool) -> Study:
     n, window = 30 if wide else 120, np.ones(5) / np.sqrt(5)
     return Study(
-        lambda p: lfilter(window, 1, rng.normal(size=(n + 5, p)), axis=0)[5:], {"date": _dates(np.arange(n))}
+        lambda p: lfilter(window, 1, rng.normal(size=(n + 5, p)), axis=0)[5:], {"date": dates(np.arange(n))}
     )
 
 
@@ -80,7 +80,7 @@ def volatile_series(rng: Generator, wide: bool) -> Study:
     roughness = rng.lognormal(-0.16, 0.4, (n + 20, 1))
     return Study(
         lambda p: 0.8 * lfilter([1], [1, -0.6], roughness * rng.normal(size=(n + 20, p)), axis=0)[20:],
-        {"date": _dates(np.arange(n))},
+        {"date": dates(np.arange(n))},
     )
 
 
@@ -93,7 +93,7 @@ def stations(rng: Generator, wide: bool) -> Study:
         return np.vstack(parts)
 
     places = np.repeat(["Alder", "Birch", "Cedar", "Damson"][: len(lengths)], lengths)
-    return Study(noise, {"place": places, "date": _dates(np.concatenate([np.arange(n) for n in lengths]))})
+    return Study(noise, {"place": places, "date": dates(np.concatenate([np.arange(n) for n in lengths]))})
 
 
 def subjects(column: str | None, fewest: int, most: int, share: float, *, drift: float = 0) -> Plan:
@@ -122,7 +122,7 @@ def subjects(column: str | None, fewest: int, most: int, share: float, *, drift:
     return plan
 
 
-def _gaps(share: float, *, in_rows: bool = False) -> Spoiler:
+def gaps(share: float, *, in_rows: bool = False) -> Spoiler:
     def spoil(rng: Generator, values: pd.DataFrame) -> pd.DataFrame:
         chance = share * (rng.uniform(0, 2, (len(values), 1)) if in_rows else 1)
         return values.mask(rng.random(values.shape) < chance)
@@ -130,17 +130,17 @@ def _gaps(share: float, *, in_rows: bool = False) -> Spoiler:
     return spoil
 
 
-def _categories(rng: Generator, values: pd.DataFrame) -> pd.DataFrame:
+def categories(rng: Generator, values: pd.DataFrame) -> pd.DataFrame:
     """A quarter of the columns as three levels. They are analysed only when encoded."""
     for name in values.columns[::4]:
         values[name] = pd.qcut(values[name], 3, labels=["ash", "elm", "oak"]).astype(str)
     return values
 
 
-def _percentages(spread: float) -> Spoiler:
+def percentages(spread: float, decimals: int = 4) -> Spoiler:
     def spoil(rng: Generator, values: pd.DataFrame) -> pd.DataFrame:
         amounts = np.exp(spread * values + rng.normal(size=values.shape[1]))
-        return pd.DataFrame(100 * amounts.div(amounts.sum(axis=1), axis=0)).round(4)
+        return pd.DataFrame(100 * amounts.div(amounts.sum(axis=1), axis=0)).round(decimals)
 
     return spoil
 
@@ -158,6 +158,7 @@ def _gamma_percentages(rng: Generator, values: pd.DataFrame) -> pd.DataFrame:
 class Design:
     plan: Plan
     spoil: Spoiler = lambda rng, values: values
+    options: dict[str, object] = field(default_factory=dict)  # what the user asks for
 
     def __call__(
         self, rng: Generator, wide: bool, strength: float = 0, *, shuffled: bool = False
@@ -183,7 +184,7 @@ class Design:
         return rng.normal(size=study.subjects.max() + 1)[study.subjects]
 
 
-_VISITS = subjects("patient", 4, 4, 0.5)
+VISITS = subjects("patient", 4, 4, 0.5)
 
 DESIGNS = {
     "independent": Design(independent),
@@ -197,18 +198,18 @@ DESIGNS = {
     "gaps in time": Design(series(0.85, kept=0.4)),
     "volatile series": Design(volatile_series),
     "several series": Design(stations),
-    "series, missing cells": Design(series(0.7), _gaps(0.15)),
-    "series, categories": Design(series(0.7), _categories),
-    "repeated visits": Design(_VISITS),
+    "series, missing cells": Design(series(0.7), gaps(0.15)),
+    "series, categories": Design(series(0.7), categories),
+    "repeated visits": Design(VISITS),
     "unequal subjects": Design(subjects("donor", 1, 7, 0.5)),
     "visits that drift": Design(subjects("patient", 3, 6, 0.3, drift=0.7)),
     "unnamed subjects": Design(subjects("who", 4, 4, 0.4)),
     "triplicates": Design(subjects("sample", 3, 3, 0.9)),
     "unlabelled triplicates": Design(subjects(None, 3, 3, 0.9)),
-    "visits, gappy rows": Design(_VISITS, _gaps(0.15, in_rows=True)),
-    "visits, categories": Design(_VISITS, _categories),
-    "visits, skewed": Design(_VISITS, lambda rng, values: np.exp(0.7 * values)),
-    "percentages": Design(independent, _percentages(0.5)),
+    "visits, gappy rows": Design(VISITS, gaps(0.15, in_rows=True)),
+    "visits, categories": Design(VISITS, categories),
+    "visits, skewed": Design(VISITS, lambda rng, values: np.exp(0.7 * values)),
+    "percentages": Design(independent, percentages(0.5)),
     "percentages of gamma amounts": Design(independent, _gamma_percentages),
-    "percentages within subjects": Design(_VISITS, _percentages(0.5)),
+    "percentages within subjects": Design(VISITS, percentages(0.5)),
 }

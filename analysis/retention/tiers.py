@@ -176,6 +176,8 @@ def _working_copy(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
 
 def _why_no_weaker(prepared: Prepared, design: Design, gappy: list[str]) -> str | None:
     """The weaker tier rests on the sequential test alone, which these would mislead."""
+    if prepared.correlation == "polychoric":
+        return "They are tested on the answers as given, where items of like skew would pass for one."
     if prepared.origin:
         cause = "A fixed total" if prepared.origin.closures else "The treatment of each row"
         return f"{cause} ties the variables together, which would pass for weaker components."
