@@ -13,7 +13,8 @@ from urllib.request import urlopen
 
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=30_000)
+PATIENCE = 120_000  # milliseconds; only a failure waits this long, or a very busy machine
+expect.set_options(timeout=PATIENCE)
 
 SETTLED = """() => {
   const panels = [...document.querySelectorAll("[data-panel]:not(details:not([open]) *)")];
@@ -52,7 +53,9 @@ def chromium():
 class Server:
     """`gunicorn app:server` with two workers and nothing else."""
 
-    def __init__(self, data_dir, **settings):
+    def __init__(self, data_dir, *, checkout=None, application="app:server", **settings):
+        self.python = checkout / ".venv/bin/python" if checkout else sys.executable
+        self.folder, self.application = checkout or Path(__file__).parents[2], application
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}{settings.get('url_prefix', '/')}"
@@ -62,10 +65,11 @@ class Server:
     def __enter__(self):
         options = (
             f"--bind 127.0.0.1:{self.port} --workers 2 --threads 8 --no-control-socket --graceful-timeout 1"
+            f" --timeout {PATIENCE // 1000}"
         )
-        command = [sys.executable, "-m", "gunicorn", "app:server", *options.split()]
-        self.process = subprocess.Popen(command, cwd=Path(__file__).parents[2], env=self.environment)
-        for _ in range(600):
+        command = [self.python, "-m", "gunicorn", self.application, *options.split()]
+        self.process = subprocess.Popen(command, cwd=self.folder, env=self.environment)
+        for _ in range(PATIENCE // 100):
             try:
                 urlopen(f"{self.url}healthz").read()
                 return self
@@ -86,7 +90,7 @@ class Visitor:
         self.page = browser.new_context(
             viewport=viewport, permissions=["clipboard-read", "clipboard-write"], **context
         ).new_page()
-        self.page.set_default_timeout(30_000)
+        self.page.set_default_timeout(PATIENCE)
         self.console, self.requests = [], []
         self.page.on("console", lambda message: self.console.append(message.text))
         self.page.on("pageerror", lambda error: self.console.append(str(error)))

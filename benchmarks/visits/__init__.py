@@ -1,0 +1,1 @@
+"""What a finished link costs to open, and a change of view to follow."""
