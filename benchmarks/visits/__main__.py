@@ -58,13 +58,16 @@ def main() -> None:
         if arguments.against:
             servers["other checkout"] = Server(Path(folder, "other"), checkout=arguments.against)
         links = {name: finished_link(browser, stack.enter_context(one)) for name, one in servers.items()}
-        links["bare Dash"] = stack.enter_context(Server(folder, application="benchmarks.visits.bare:server")).url
+        links["bare Dash"] = stack.enter_context(
+            Server(folder, application="benchmarks.visits.bare:server")
+        ).url
         for _ in range(arguments.repeats):
             for name, link in links.items():
                 for step, cost in visits(browser, link, changes=name in servers):
                     costs[step][name].append(cost)
 
-    print(f"Medians of {arguments.repeats}\n\n| | | s | main thread, s | MB | requests |\n|---|---|--:|--:|--:|--:|")
+    print(f"Medians of {arguments.repeats}\n")
+    print("| | | s | main thread, s | MB | requests |\n|---|---|--:|--:|--:|--:|")
     for step, pages in costs.items():
         for name, found in pages.items():
             seconds, processor, megabytes, requests = np.median([astuple(cost) for cost in found], axis=0)

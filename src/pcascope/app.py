@@ -4,10 +4,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 import sklearn.decomposition  # noqa: F401  (slow to import, and the first upload should not wait for it)
-from dash import Dash
 from flask import Flask
 
 from pcascope.callbacks import controls, downloads, edits, pages, panels, start, versions
+from pcascope.callbacks.application import Application
 from pcascope.exports import figure_routes
 from pcascope.service import vendor, web
 from pcascope.service.core import Service
@@ -28,7 +28,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     # Inline, because browsers fetch a linked icon again whenever the address changes.
     logo = f"data:image/svg+xml,{quote((_ASSETS / 'logo.svg').read_text())}"
     server = Flask("pcascope", root_path=str(_ASSETS.parent), static_folder=None)
-    app = Dash(
+    app = Application(
         server=server,  # type: ignore[arg-type]
         title="PCAscope",
         update_title=None,
