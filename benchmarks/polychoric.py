@@ -3,7 +3,7 @@
 python -m benchmarks.polychoric [ITEMS.csv]
 
 Without a file it makes up answers in the shape of psych's bfi: 2,800 people, 25 items, six choices. It needs
-Rscript and psych. Both sides get one core, and only the estimation is timed.
+Rscript and psych. Both sides get one core, and only the estimation is timed, in processor time.
 """
 
 import subprocess
@@ -29,7 +29,7 @@ _IN_R = """
 options(mc.cores = 1)
 library(psych)
 answers <- read.csv(commandArgs(TRUE)[1])
-seconds <- replicate(3, system.time(found <<- polychoric(answers)$rho)[["elapsed"]])
+seconds <- replicate(3, sum(system.time(found <<- polychoric(answers)$rho)[c(1, 2, 4, 5)]))
 cat(min(seconds), found)
 """
 
@@ -49,7 +49,8 @@ def main(folder: Path) -> None:
     analysis = LocalAnalysis(path, Options(correlation="polychoric"), Limits())
     prepared = analysis.get(PREPARATION).prepared
     with threadpool_limits(1):
-        ours = min(timeit.repeat(lambda: polychoric(answers_of(prepared)), number=1, repeat=3))
+        timer = timeit.Timer(lambda: polychoric(answers_of(prepared)), timer=time.process_time)
+        ours = min(timer.repeat(repeat=3, number=1))
 
     answers = answers_of(prepared)
     pd.DataFrame(answers.T + 1).replace(0, np.nan).to_csv(coded := folder / "coded.csv", index=False)
@@ -61,9 +62,10 @@ def main(folder: Path) -> None:
     print(f"psych {theirs:.2f} s, PCAscope {1000 * ours:.1f} ms: {theirs / ours:.0f} times as fast")
     print(f"The correlations differ by at most {difference:.0e}")
 
-    start = time.perf_counter()
+    start, busy = time.perf_counter(), time.process_time()
     test = analysis.get(TEST)
-    print(f"{test.permutations} permutations: {time.perf_counter() - start:.1f} s")
+    waited, busy = time.perf_counter() - start, time.process_time() - busy
+    print(f"{test.permutations} permutations: {waited:.1f} s ({busy:.1f} s of processor time)")
 
 
 if __name__ == "__main__":

@@ -26,9 +26,14 @@ def decimal(value: float, digits: int = 2) -> str:
 
 
 def loading_table(
-    measures: Measures, components: Components, cutoff: float, alphas: dict[int, float], sample: str
+    measures: Measures,
+    components: Components,
+    cutoff: float,
+    alphas: dict[int, float],
+    sample: str,
+    caveat: object,
 ) -> list[Component]:
-    """`sample` says what was analysed. `alphas` are by component, and may be empty."""
+    """`sample` says what was analysed. `alphas` are by component, or empty. `caveat` ends the note."""
     blocks = items_by_component(measures.loadings, cutoff)
     blocks.append(np.setdiff1d(np.arange(len(measures.names)), np.concatenate(blocks)))
     left_out = 0
@@ -56,7 +61,7 @@ def loading_table(
     if left_out:
         note += f" Not listed: {counted(left_out, 'variable')} with smaller loadings."
     table = html.Table(parts, className="facts numbers journal")
-    return [html.Div(table, className="scroll", tabIndex=0), html.P(note, className="note")]
+    return [html.Div(table, className="scroll", tabIndex=0), html.P([note, caveat], className="note")]
 
 
 def _row(name: str, cells: Sequence[object]) -> html.Tr:

@@ -121,5 +121,10 @@ def _shares(cuts: Matrix, axis: int) -> Matrix:
 
 def _cells(corners: Matrix) -> Matrix:
     """Each cell's part of a cumulative function that is given at the inner corners and is 0 at the edges."""
-    steps = np.diff(np.eye(corners.shape[1]), axis=0, prepend=0, append=0)
+    steps = _steps(corners.shape[1])
     return np.asarray(steps @ corners @ steps.T)
+
+
+@cache
+def _steps(cuts: int) -> Matrix:
+    return np.diff(np.eye(cuts), axis=0, prepend=0, append=0)

@@ -99,7 +99,7 @@ def loading_lines(wavelengths: Vector, values: Matrix, title: str, components: S
         for at, name in enumerate(components)
     ]
     layout = {
-        "xaxis": {"title": {"text": "Wavelength or wavenumber"}, "zeroline": False},
+        "xaxis": {"title": {"text": "Wavelength or wavenumber"}, "zeroline": False, "exponentformat": "none"},
         "yaxis": {"title": {"text": title}},
         "showlegend": True,
     }

@@ -46,13 +46,11 @@ def layout() -> list[Component]:
 
 
 def _meanings() -> Component:
+    index = field("Use as an index", dbc.Select(id="index", placeholder="None", size="sm"))
     extras = toolbar(
         switch("naming", "Name and flip"),
         switch("loading_table", "Table for a paper"),
-        switch("scales", "Questionnaire scales"),
-        html.Div(
-            field("Use as an index", dbc.Select(id="index", placeholder="None", size="sm")), id="with-rows"
-        ),
+        html.Div([switch("scales", "Questionnaire scales"), index], id="with-rows", className="toolbar"),
     )
     return card(
         "meanings",

@@ -109,3 +109,27 @@ def test_spectra_get_lines_and_bands(analysed):
     np.testing.assert_allclose(line["y"], peak / np.linalg.norm(peak), atol=0.01)
     assert slots["circle-card"] == Shown(False)
     assert text(slots["meaning-1"]) == "PC1 rises with 1244–1356."
+
+
+def test_scales_and_a_table_for_a_paper_say_when_they_are_noise(analysed, answers):
+    noise = pd.DataFrame(np.random.default_rng(3).integers(1, 6, (200, 10))).add_prefix("item_")
+    slots = filled(analysed(noise), "paper", "reliability", "circle")
+    assert text(slots["paper-table"][1]).endswith("PC1 did not stand out from noise.")
+    assert "form no scale" in text(slots["scale-list"])
+    assert "noise" in text(slots["circle-note"])
+    slots = filled(analysed(answers), "paper", "reliability", "circle")
+    assert "noise" not in text([slots[name] for name in ("paper-table", "scale-list", "circle-note")])
+
+
+def test_a_matrix_gives_the_loadings_of_its_rows_and_nothing_that_needs_them(analysed):
+    rows, options = measurements(1.5), {"rotation": "oblimin", "keep": 2, "loading_table": True}
+    matrix = analysed(rows.corr().reset_index(), index=1, scales=True, **options)
+    assert shown_cards(matrix) == ["paper"]
+    slots = filled(matrix, "meanings", "drivers", "paper")
+    assert slots["with-rows"] == Shown(False)
+    assert text(slots["paper-table"][0]) == text(filled(analysed(rows, **options), "paper")["paper-table"][0])
+    # Without a sample size nothing is tested, so nothing may be called noise.
+    assert "rises with" in text(slots["meaning-1"])
+    assert text(slots["meaning-notices"]) == ""
+    assert "noise" not in text([slots["driver-note"], slots["paper-table"]])
+    assert "tier" not in drivers(matrix).column_names

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS, components_of
-from pcascope.analysis.pipeline.counting import with_number_kept
+from pcascope.analysis.pipeline.counting import why_undefined, with_number_kept
 from pcascope.analysis.pipeline.optional import if_possible
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import TIERS
@@ -32,7 +32,7 @@ def drivers(analysis: Analysis) -> pa.Table:
         columns["significant"] = pa.array(q_values <= options.alpha, mask=untested)
     if found.titles != found.components:
         columns["name"] = pa.array(found.titles).take(components)
-    if tiers := if_possible(analysis, TIERS):
+    if not why_undefined(analysis, "clear") and (tiers := if_possible(analysis, TIERS)):
         rotated, counts = components_of(analysis).rotated, tiers.counts(options.alpha)
         each = [tier_of(at, rotated, *counts) for at in range(len(found.components))]
         columns["tier"] = pa.array(each).take(components)

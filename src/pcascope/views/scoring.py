@@ -19,7 +19,8 @@ from pcascope.components.live import Rows
 from pcascope.components.loading_table import MOST_COLUMNS, decimal, loading_table
 from pcascope.components.slots import Grid, GridColumn, Shown
 from pcascope.components.widgets import button, notice_list, table
-from pcascope.views.shown import if_noise, shown_components, shown_names
+from pcascope.views.caveats import if_noise, noise_among
+from pcascope.views.shown import shown_components, shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_RANKED, _MOST_TERMS, _MOST_ITEMS = 2000, 60, 60
@@ -30,6 +31,10 @@ _CORRELATIONS = {"pearson": "Pearson", "spearman": "Spearman", "polychoric": "po
 def wants_loading_table(analysis: TrackedAnalysis) -> bool:
     chosen = analysis.options.loading_table
     return wants_scales(analysis) or is_questionnaire(analysis) if chosen is None else chosen
+
+
+def _has_rows(analysis: TrackedAnalysis) -> bool:
+    return analysis.get(PREPARATION).prepared.has_rows
 
 
 @panel
@@ -46,29 +51,49 @@ def paper(analysis: TrackedAnalysis) -> Slots:
     alphas = {at: scale.alpha for at, scale in scales_of(analysis).items()} if has_scales(analysis) else {}
     found = replace(found, names=shown_names(analysis, found.names))
     size = len(prepared.rows) if prepared.has_rows else prepared.sample_size
-    matrix = f"{_CORRELATIONS[prepared.correlation]} correlations"
+    # A file of correlations does not say of which kind they are.
+    matrix = f"{_CORRELATIONS[prepared.correlation]} correlations" if prepared.has_rows else "correlations"
     if prepared.scale != "unit":
         matrix = "Pareto-scaled covariances" if prepared.scale == "pareto" else "covariances"
     sample = f"the {matrix} of {counted(len(prepared.variables), 'variable')}" + (
         f" (N = {size:,})" if size else ""
     )
+    components = shown_components(analysis)
     yield {
         "paper-table": loading_table(
-            found, shown_components(analysis), analysis.options.cutoff, alphas, sample
+            found,
+            components,
+            analysis.options.cutoff,
+            alphas,
+            sample,
+            _noise_in_table(analysis, found.titles),
         )
     }
 
 
+def _noise_in_table(analysis: TrackedAnalysis, titles: Sequence[str]) -> object:
+    """It goes into the table's note, so that it is pasted along."""
+
+    def sentence(noise: list[int]) -> str:
+        return f" {listed([titles[at] for at in noise])} did not stand out from noise." if noise else ""
+
+    return analysis.live.by("alpha", noise_among(analysis, range(len(titles))), sentence)
+
+
 @panel
 def reliability(analysis: TrackedAnalysis) -> Slots:
-    yield {"reliability-card": Shown(wanted := wants_scales(analysis))}
+    yield {"reliability-card": Shown(wanted := wants_scales(analysis) and _has_rows(analysis))}
     if not wanted:
         return
     analysis = analysis.with_number_kept()
     scales, titles = scales_of(analysis), shown_components(analysis).titles
     names, cutoff = analysis.get(PREPARATION).prepared.variables, analysis.options.cutoff
     shown = shown_names(analysis, names)
-    parts = [_scale(titles[at], scale, names, shown) for at, scale in scales.items()]
+    chance = "This component is noise, so these items form no scale."
+    parts = [
+        _scale(titles[at], scale, names, shown, if_noise(analysis, at, chance))
+        for at, scale in scales.items()
+    ]
     used = {at for scale in scales.values() for at in scale.items.tolist()}
     if spare := [name for at, name in enumerate(names) if at not in used]:
         drop = [_drop(name, f"Drop {name}") for name in spare[:5]]
@@ -89,7 +114,9 @@ def _drop(name: str, label: str) -> Component:
     )
 
 
-def _scale(title: str, scale: Scale, names: Sequence[str], shown: Sequence[str]) -> Component:
+def _scale(
+    title: str, scale: Scale, names: Sequence[str], shown: Sequence[str], warning: object
+) -> Component:
     rows = []
     for at, item in enumerate(scale.items[:_MOST_ITEMS].tolist()):
         name = [
@@ -117,16 +144,15 @@ def _scale(title: str, scale: Scale, names: Sequence[str], shown: Sequence[str])
         "α if dropped",
         html.Span("Refit", className="visually-hidden hint"),
     ]
-    return html.Section(
-        [html.H3([title, html.Span(f" · {about}")]), table(head, rows, "numbers")], className="scale"
-    )
+    heading = html.H3([title, html.Span(f" · {about}")])
+    return html.Section([heading, html.Div([warning]), table(head, rows, "numbers")], className="scale")
 
 
 @panel
 def ranking(analysis: TrackedAnalysis) -> Slots:
     options = analysis.options
-    yield {"ranking-card": Shown(options.index is not None)}
-    if options.index is None:
+    yield {"ranking-card": Shown(wanted := options.index is not None and _has_rows(analysis))}
+    if not wanted:
         return
     yield analysis.controls("index_groups")
     if options.rotation != "none":

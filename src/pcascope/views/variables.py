@@ -13,11 +13,11 @@ from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS
 from pcascope.analysis.pipeline.optional import lasting
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.scoring import wants_scales
-from pcascope.analysis.pipeline.testing import ADEQUACY, BOOTSTRAP, TIERS
+from pcascope.analysis.pipeline.testing import ADEQUACY, BOOTSTRAP
 from pcascope.analysis.retention import Bootstrap
 from pcascope.analysis.variables import Measures, describe, measures
 from pcascope.analysis.variables.components import Components
-from pcascope.analysis.variables.description import leading_components, tier_of
+from pcascope.analysis.variables.description import leading_components
 from pcascope.analysis.variables.loadings import in_blocks
 from pcascope.components.figures import variables as figures
 from pcascope.components.live import Column, Lookup, Rows, Significant
@@ -26,9 +26,10 @@ from pcascope.components.slots import Control, Grid, GridColumn, Shown, width_fo
 from pcascope.components.tabs.variables import MEASURE_NAMES, MOST_DESCRIBED
 from pcascope.components.widgets import content, notice_list
 from pcascope.views.axes import chosen_axes
+from pcascope.views.caveats import if_noise, noise_among, tested_tiers
 from pcascope.views.components import tie_notices
 from pcascope.views.scoring import wants_loading_table
-from pcascope.views.shown import if_noise, shown_components, shown_names
+from pcascope.views.shown import shown_components, shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_IN_GRID = 30
@@ -102,20 +103,17 @@ def _meaning(analysis: TrackedAnalysis, components: Components, at: int) -> Look
     names = shown_names(analysis, analysis.get(PREPARATION).prepared.variables)
     loadings = components.loadings([at])[:, 0]
     code, title = components.codes[at], components.titles[at]
-    subject, tiers = code if title == code else f"{title} ({code})", analysis.so_far(TIERS)
+    subject = code if title == code else f"{title} ({code})"
     in_bands = _is_spectral(analysis)
 
-    def sentence(is_noise: bool) -> object:
-        if is_noise:
+    def sentence(noise: list[int]) -> object:
+        if noise:
             return f"{subject} does not stand out from noise, so its loadings mean nothing."
         return analysis.live.by(
             "cutoff", lambda cutoff: describe(names, loadings, subject, cutoff, in_bands=in_bands)
         )
 
-    def is_noise(alpha: float) -> bool:
-        return tiers is not None and tier_of(at, components.rotated, *tiers.counts(alpha)) == "noise"
-
-    return analysis.live.by("alpha", is_noise, sentence)
+    return analysis.live.by("alpha", noise_among(analysis, [at]), sentence)
 
 
 def _meaning_notices(analysis: TrackedAnalysis, components: Components, kept: int) -> list[object]:
@@ -127,7 +125,7 @@ def _meaning_notices(analysis: TrackedAnalysis, components: Components, kept: in
         notices.append(Notice(text, level="warning"))
     if analysis.options.rotation != "none" and not components.rotated:
         notices.append(Notice("A rotation takes at least two components, and one is kept."))
-    tiers = analysis.so_far(TIERS)
+    tiers = tested_tiers(analysis)
 
     def on_noise(real: int) -> list[Component]:
         if not real:
@@ -219,7 +217,10 @@ def circle(analysis: TrackedAnalysis) -> Slots:
         "correlation-circle": figures.correlation_circle(
             found, axes, components.axis_titles(axes), analysis.live
         ),
-        "circle-note": note,
+        "circle-note": [
+            if_noise(analysis, min(axes), "Both components are noise: the arrows are chance. "),
+            note,
+        ],
     }
 
 
