@@ -71,12 +71,3 @@ def dead_end(prefix: str, reason: str, table_url: str | None = None) -> Componen
         html.A(way_on, href=table_url or prefix, className="button primary"),
     ]
     return html.Div([top_bar(prefix), html.Main(content, className="start")])
-
-
-def example_card(name: str, title: str, shape: str, blurb: str) -> Component:
-    return button([html.Strong(title), html.Small(shape), html.Span(blurb)], "example", name, look="example")
-
-
-def own_table(table_id: str, url: str, name: str, uploaded: str) -> Component:
-    delete = icon_button("trash3", f"Delete {name}", "deleteTable", {"table": table_id, "name": name})
-    return html.Li([html.A(name, href=url), html.Small(uploaded), delete])
