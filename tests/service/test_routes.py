@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import re
@@ -143,6 +144,13 @@ def test_a_killed_upload_leaves_no_copy_and_takes_no_room(make_service):
         take_in(store, "a.csv", io.BytesIO(bytes(900_000)))
         store.sweep()
         assert (killed.exists(), slow.path.exists()) == (False, True)
+
+
+def test_reading_an_archive_puts_no_copy_where_deleting_would_miss_it(service, monkeypatch, tmp_path):
+    """A killed read could not tidy up, so a read must succeed with no temporary folder at all."""
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    table = take_in(service.store, "a.csv.gz", io.BytesIO(gzip.compress(csv())))[0]
+    assert result(service.analysis(table, Options(), visitor="tab"), TABLE).names == ("a", "b", "c", "d")
 
 
 def test_a_table_takes_only_so_many_attachments(make_site, monkeypatch):

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from pcascope.analysis.options import Options
+from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.exports.command import command
 from pcascope.exports.files import DOWNLOADS
 from pcascope.service.core import Service
@@ -91,6 +92,13 @@ def test_an_old_table_can_take_today_s_defaults_and_its_command_names_the_old_on
     assert "--missing mean" in command(upgraded.analysis(table_id, options, visitor="test", wait=math.inf))
     assert followed(upgraded, upgraded.link(table_id, Options()))[1] == Options()
     assert followed(upgraded, f"t/{upgraded.add_table('new.csv', io.BytesIO(csv()))}")[1] == Options()
+
+
+def test_an_old_link_with_missing_cells_offers_the_better_filling(upgraded):
+    table_id, options = followed(upgraded, RELEASED["cases"]["missing cells"]["link"])
+    preparation = upgraded.analysis(table_id, options, visitor="test", wait=math.inf).get(PREPARATION)
+    offers = [remedy.options for notice in preparation.prepared.notices for remedy in notice.remedies]
+    assert {"missing": "auto"} in offers
 
 
 def test_a_link_with_a_mirrored_axis_leads_to_today_s_spelling(make_site):
