@@ -7,6 +7,7 @@ turn, and every other pair is shuffled where its columns tell the design.
 import argparse
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing import get_context
@@ -17,9 +18,15 @@ from numpy.random import Generator
 
 from benchmarks.designs import DESIGNS, Design, independent
 from benchmarks.measuring import analysed, generator, print_table
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.observations.prediction import validate
+from pcascope.analysis.parallel import one_blas_thread
+from pcascope.analysis.pipeline.counting import with_number_kept
+from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.groups import DIFFERENCES, GROUPS
-from pcascope.analysis.pipeline.observations import ASSOCIATIONS, CLUSTERS, OUTLIERS, VALIDATION
+from pcascope.analysis.pipeline.observations import ASSOCIATIONS, CLUSTERS, OUTLIERS, VALIDATION, observed
 from pcascope.analysis.pipeline.optional import if_possible
+from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.pipeline.stage import Analysis
 
 ALPHA = 0.05
@@ -60,6 +67,15 @@ def _variable(analysis: Analysis) -> bool:
 
 
 def _prediction(analysis: Analysis) -> bool:
+    """The tab's sentence, which is about the components kept."""
+    prepared, kept = observed(analysis), with_number_kept(analysis).components_kept
+    table, design = analysis.get(TABLE), analysis.get(DESIGN)
+    with one_blas_thread(), suppress(InputError):
+        return validate(table, analysis.options, prepared, kept, design, only_kept=True).beats_baseline
+    return False
+
+
+def _any_model(analysis: Analysis) -> bool:
     found = if_possible(analysis, VALIDATION)
     return found is not None and found.any_beats_baseline
 
@@ -72,7 +88,9 @@ CLAIMS: dict[str, Callable[[Analysis], bool]] = {
     "spread": _spread,
     "variable": _variable,
     "prediction": _prediction,
+    "any-model": _any_model,
 }
+USUAL_CLAIMS = tuple(CLAIMS)[:-1]  # the last takes three times as long as all of these
 
 
 @dataclass(frozen=True)
@@ -133,10 +151,12 @@ def _plant(claim: str, frame: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """An effect of the claim's kind, in standard deviations of a third of the variables."""
     names = _measurements(frame)[::3]
     treated = (frame["group"] == "treated").to_numpy()
+    outcome = frame["outcome"].to_numpy() / frame["outcome"].std()
     shifts = {
         "clusters": 3.0 * treated,
         "outliers": 5.0 * (np.arange(len(frame)) == rng.integers(len(frame))),
-        "prediction": 1.5 * frame["outcome"].to_numpy() / frame["outcome"].std(),
+        "prediction": 1.5 * outcome,
+        "any-model": 1.5 * outcome,
     }.get(claim, 1.5 * treated)
     planted = frame.copy()
     if claim == "spread":
@@ -174,7 +194,7 @@ def report(
     pool: Executor,
     tables: int,
     seed: int,
-    claims: Sequence[str] = tuple(CLAIMS),
+    claims: Sequence[str] = USUAL_CLAIMS,
     cases: Sequence[str] = tuple(CASES),
     planted_tables: int | None = None,
 ) -> None:
@@ -193,7 +213,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=200, help="of noise, per design")
     parser.add_argument("--planted", type=int, help="tables per design and claim; by default a fifth as many")
-    parser.add_argument("--claims", nargs="+", choices=CLAIMS, default=tuple(CLAIMS))
+    parser.add_argument("--claims", nargs="+", choices=CLAIMS, default=USUAL_CLAIMS)
     parser.add_argument("--designs", nargs="+", choices=CASES, default=tuple(CASES), metavar="NAME")
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--jobs", type=int, help="processes; by default one per core")

@@ -27,11 +27,13 @@ def compare_spreads(
     column = question.column
     if not isinstance(column, Categorical):
         return None
-    by_subjects = question.stratum().kind == "between"
+    kind = question.stratum().kind
+    if kind == "series" and question.design.drifts:  # the group that spans more time is then the wider one
+        return None
     distances, used, means = np.zeros(len(response)), np.zeros_like(question.used), {}
     for code in question.codes:
         rows = np.flatnonzero(question.used & (column.codes == code))
-        units = len(np.unique(question.design.units[rows])) if by_subjects else len(rows)
+        units = len(np.unique(question.design.units[rows])) if kind == "between" else len(rows)
         if units >= FEWEST_UNITS:
             # A small group's centre follows its members, which would make it look tighter.
             distances[rows] = _from_median(response.T.take(rows, axis=1).T) * np.sqrt(units / (units - 1))

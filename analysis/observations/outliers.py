@@ -33,6 +33,11 @@ class Distance:
     p_values: Vector
     tail: Tail
 
+    def excesses(self) -> Vector:
+        """0 for a typical row, and 1 at a far limit."""
+        typical = self.tail.limit(0.5)
+        return (self.values - typical) / (self.tail.limit(_RANKED_AT) - typical or 1)
+
 
 @dataclass(frozen=True)
 class Outliers:
@@ -59,10 +64,8 @@ class Outliers:
         return self.p_values >= alpha
 
     def excesses(self) -> Matrix:
-        """Rows × distances, as multiples of their limits."""
-        return np.column_stack(
-            [each.values / each.tail.limit(_RANKED_AT) for each in self.distances.values()]
-        )
+        """Rows × distances, each on the same scale."""
+        return np.column_stack([each.excesses() for each in self.distances.values()])
 
     def worst_first(self) -> Indices:
         """By the distances, since the p-values of the worst rows all lie at their floor."""
@@ -80,7 +83,8 @@ class Contributions:
 def find_outliers(prepared: Prepared, fit: Fit, kept: int, *, seed: int = 0) -> Outliers:
     """Judge the rows that the components were fitted to.
 
-    The limits hold for normal rows. So an outlier must also be one once the columns are made normal.
+    The limits hold for normal rows. So an outlier must also be one once the columns are made normal, or lie
+    further out than a row that is.
     """
     found = _judge_fitted(prepared.matrix, fit, kept)
     if not found.flagged(MAX_ALPHA).any():
@@ -88,7 +92,9 @@ def find_outliers(prepared: Prepared, fit: Fit, kept: int, *, seed: int = 0) -> 
     normal = normal_scores(prepared.matrix, seed)
     normal *= np.sqrt(fit.variances)
     p_values = np.maximum(found.p_values, _judge_fitted(normal, fit_pca(normal), kept).p_values)
-    return replace(found, q_values=adjusted(p_values))
+    q_values, mildest_first = adjusted(p_values), found.worst_first()[::-1]
+    q_values[mildest_first] = np.minimum.accumulate(q_values[mildest_first])
+    return replace(found, q_values=np.maximum(q_values, found.q_values))
 
 
 def _judge_fitted(matrix: Matrix, fit: Fit, kept: int) -> Outliers:

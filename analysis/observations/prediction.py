@@ -121,11 +121,15 @@ def validate(
     design: Design,
     *,
     best_of_all: bool = False,
+    only_kept: bool = False,
     seed: int = 0,
     limits: Limits = Limits(),
     progress: Progress = unwatched,
 ) -> Validation:
-    """Cross-validate every learner. The preparation and the PCA are fitted anew inside each fold."""
+    """Cross-validate every learner. The preparation and the PCA are fitted anew inside each fold.
+
+    `only_kept` leaves out the learners on other inputs, which take most of the time.
+    """
     target, notices = _target(table, recipe, prepared), []
     if without := len(prepared.rows) - len(target.rows):
         notices.append(Notice(f"Left out {counted(without, 'row')} with no “{target.name}”."))
@@ -138,6 +142,8 @@ def validate(
     folds = folds_of(target.values[prepared.rows], usable, design, classifies, seed)
     rank = min(dimensions(prepared), max(len(train) for train, _ in folds) - 1)
     learners = _learners(min(kept, rank), min(rank, MOST_COMPONENTS), classifies)
+    if only_kept:
+        learners = [learners[0], *(each for each in learners if each.components == min(kept, rank))]
 
     guesses = np.full((len(learners), len(usable)), np.nan)
     for done, (train, test) in enumerate(folds):

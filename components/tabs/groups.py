@@ -8,6 +8,7 @@ from pcascope.components.widgets import (
     card,
     field,
     figure,
+    file_button,
     fold,
     number,
     panel,
@@ -71,7 +72,10 @@ def _comparison() -> Component:
         html.P(id="comparison-answer", className="answer"),
         html.Div(fold("Pairs, spread and a second factor", details), id="with-details"),
         term="groups",
-        tools=[field("Compare", picker("groups", "Choose a column", clearable=False))],
+        tools=[
+            field("Compare", picker("groups", "Choose a column", clearable=False)),
+            html.Div(file_button("Add a sample sheet", "samples"), id="without-groups", hidden=True),
+        ],
         size="full",
     )
 

@@ -43,7 +43,8 @@ def group_verdict(analysis: TrackedAnalysis) -> Slots:
 def comparison(analysis: TrackedAnalysis) -> Slots:
     observed(analysis)
     in_time = analysis.get(DESIGN).rows == "series" or analysis.get(DESIGN).times is not None
-    yield {"groups": column_control(analysis, compared_column(analysis))}
+    column = compared_column(analysis)
+    yield {"groups": column_control(analysis, column), "without-groups": Shown(column is None)}
     try:
         found = analysis.get(GROUPS)
     except InputError:
@@ -79,6 +80,8 @@ def _terms(found: Comparison, second: str | None) -> Component:
             ("Unequal spread (PERMDISP)", len(found.groups) - 1, "", figures_of(spread.f), f"{spread.p:.2g}")
         )
     note = f"All variables, Euclidean distance, {found.rows:,} rows."
+    if found.groups and not spread:
+        note += " Spreads are not compared: that takes groups of three or more, and no drift in time."
     if second and second != found.main.name:
         note += " Each factor is tested after the other."
         note += " The rows do not allow every term to be tested." * (len(found.terms) < 3)

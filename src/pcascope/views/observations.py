@@ -92,9 +92,17 @@ def blame(analysis: TrackedAnalysis) -> Slots:
     position = selected[0] if len(selected) == 1 else found.worst_first()[0]
     row = prepared.rows[[position]]
     distances = [f"{name} = {rounded(each.values[position], 3)}" for name, each in found.distances.items()]
-    which = (
-        [] if len(selected) == 1 else [" It is the most extreme row.", hint(" Click a point for another.")]
-    )
+
+    def status(alpha: float) -> str:
+        outlying = found.q_values[position] <= alpha
+        if len(selected) == 1:
+            return " It is an outlier." if outlying else " It is no outlier."
+        return f" It is the most extreme row{'' if outlying else ', but no outlier'}."
+
+    which = [
+        analysis.live.by("alpha", status),
+        "" if len(selected) == 1 else hint(" Click a point for another."),
+    ]
     exclude = button("Exclude it", "edit", {"add": {"drop_rows": [int(row[0]) + 1]}}, look="link inline")
     label = html.Strong(row_title(analysis, row))
     parts = contributions(prepared.matrix[position], fit, found.kept)
