@@ -48,6 +48,17 @@ pcascope.fit = (() => {
     return changed;
   }
 
+  function fitColourBars(plot, traces) {
+    const { font, _size } = plot._fullLayout;
+    const wrapped = traces.filter((trace) => {
+      if (!trace.marker?.colorbar?.title?.text) return false;
+      const colorbar = structuredClone(trace.marker.colorbar);
+      trace.marker = { ...trace.marker, colorbar };
+      return wrap(colorbar.title, "text", font, 0.9 * _size.h);
+    });
+    return wrapped.length > 0;
+  }
+
   // Names are turned upright, and then made smaller. Of numbers, some are left out.
   function fitTicks(plot, layout) {
     let changed = false;
@@ -69,7 +80,12 @@ pcascope.fit = (() => {
 
   // Changes the traces and the layout that the plot was drawn from, and says whether it has to be drawn again.
   const texts = (plot, traces, layout) =>
-    [fitLegend(plot, traces, layout), fitTitles(plot, layout), fitTicks(plot, layout)].includes(true);
+    [
+      fitLegend(plot, traces, layout),
+      fitTitles(plot, layout),
+      fitColourBars(plot, traces),
+      fitTicks(plot, layout),
+    ].includes(true);
 
   // The height at which the legend is whole, every name has a line, and the plotting area is at least this high.
   function height(plot, area) {

@@ -33,10 +33,14 @@ window.pcascope ??= {};
 
   function note({ width, height, parts, svg }, asked) {
     const dense = Math.max(...parts.map((part) => part.densePoints));
+    const unnamed = parts.reduce((sum, part) => sum + part.unnamedArrows, 0);
     return [
       `${width} × ${height} mm.`,
       height > asked && "That is higher than asked for, so that no name is lost.",
       parts.some((part) => part.annotations.some(({ name }) => name)) && "Drag a label to move it.",
+      unnamed &&
+        `${unnamed === 1 ? "One faint arrow has" : `${unnamed} faint arrows have`} no name: ` +
+          "choose which to label under Variables.",
       parts.some((part) => part.isSpatial) && "A three-dimensional view cannot be drawn as vectors: it is a bitmap.",
       dense &&
         `${dense.toLocaleString("en")} points are too dense for vectors: they are a bitmap, ` +

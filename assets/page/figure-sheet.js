@@ -5,6 +5,7 @@ pcascope.figureSheet = (() => {
   // Figures are laid out with text of 12 pixels, which is printed at the usual 7 points.
   const PIXELS_PER_MM = (12 / 7) * (72 / 25.4);
   const MOST_VECTOR_POINTS = 20_000;
+  const PIXELS_PER_NAME = 16;
   const PADDING = 4; // pixels
   const SVG = "http://www.w3.org/2000/svg";
 
@@ -15,14 +16,20 @@ pcascope.figureSheet = (() => {
     return made;
   }
 
-  // A plot with equal units gets the shape of its data, and any other a usual one.
+  // A plot with equal units gets the shape of its data, a list of names a line for each, and any other a usual shape.
   function pleasingArea(plot) {
     const { xaxis, yaxis, scene, _size } = plot._fullLayout;
+    if (plot.drawn.figure.height) return Math.min(PIXELS_PER_NAME * (yaxis.ticktext?.length ?? 0), _size.w);
     if (scene || plot._fullLayout.xaxis2?.anchor === "free") return 0.85 * _size.w;
     if (!yaxis.scaleanchor) return Math.min(0.62 * _size.w, 360);
     const [wide, high] = [xaxis, yaxis].map(({ _name }) => plot.drawn.figure.layout[_name].range);
     const shape = wide && high ? (high[1] - high[0]) / (wide[1] - wide[0]) : 0.8;
     return Math.min(Math.max(shape, 0.55), _size.w > 600 ? 0.75 : 1) * _size.w;
+  }
+
+  function unnamedArrows(plot) {
+    const named = new Set(plot.layout.annotations?.map((annotation) => annotation.name));
+    return new Set(plot.drawn.arrows?.map((arrow) => arrow.id).filter((id) => !named.has(id))).size;
   }
 
   // Without a height, the figure takes the one that suits it.
@@ -56,7 +63,7 @@ pcascope.figureSheet = (() => {
         adjust,
         vector: points <= MOST_VECTOR_POINTS,
         height: height ?? figure.height ?? 240,
-        leastArea: height || figure.height ? null : pleasingArea,
+        leastArea: height ? null : pleasingArea,
         loadFont: pcascope.figureFonts.load,
       });
       const size = { width: plot._fullLayout.width, height: plot._fullLayout.height };
@@ -68,6 +75,7 @@ pcascope.figureSheet = (() => {
         font: plot._fullLayout.font,
         annotations: plot.layout.annotations ?? [],
         records: pcascope.figureData.records(plot, pcascope.resolve(figure.choices, context).value),
+        unnamedArrows: unnamedArrows(plot),
         isSpatial: Boolean(plot._fullLayout.scene),
         densePoints: points > MOST_VECTOR_POINTS ? points : 0,
       };

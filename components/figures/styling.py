@@ -8,7 +8,7 @@ from typing import Any
 
 from pcascope.analysis.options.figure_style import USUAL_FONT_SIZE, FigureStyle, entries
 from pcascope.components.figures.palette import GroupName
-from pcascope.components.figures.text import Name, Names, literal, told_apart
+from pcascope.components.figures.text import TITLE_LENGTH, Name, Names, literal, told_apart
 from pcascope.components.figures.theme import FONT_FAMILIES, TEMPLATE
 from pcascope.components.live import Lookup, Rows
 from pcascope.components.slots import Figure, Picked, Spec
@@ -44,6 +44,12 @@ def _with_labels_of_traces(figure: Figure) -> Figure:
     return replace(figure, data=data, labels=[*labels, *figure.labels])
 
 
+def _whole_title(key: str, node: Any) -> Any:
+    if key == "title" and isinstance(node, dict) and type(name := node.get("text")) is Name:
+        return node | {"text": Name(name.whole, TITLE_LENGTH, is_column=name.is_column)}
+    return node
+
+
 def _named(figure: Figure, style: FigureStyle) -> Figure:
     found: list[Name] = []
 
@@ -52,6 +58,7 @@ def _named(figure: Figure, style: FigureStyle) -> Figure:
             found.append(node)
         return node
 
+    figure = _mapped(figure, _whole_title)
     _mapped(figure, collect)
     renamed = entries(style.rename)
 
@@ -119,7 +126,8 @@ def _mapped(figure: Figure, change: Callable[[str, Any], Any]) -> Figure:
             case list() | tuple() if set(map(type, node)) != {str}:  # plain texts may be very many
                 node = [walk(item, "") for item in node]
             case Names():
-                return ", ".join(walk(part, key) for part in node.parts)
+                names = [walk(part, key) for part in node.parts]
+                return node if all(isinstance(name, Name) for name in names) else ", ".join(names)
             case Lookup():
                 values = [walk(value, key) for value in node.values]
                 return replace(node, values=values, current=walk(node.current, key))

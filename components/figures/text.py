@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from itertools import takewhile
 from typing import Self
 
+TITLE_LENGTH = 200  # characters: a title is wrapped rather than shortened
 _WORD = re.compile(r"[^\W_]+[\W_]*|[\W_]+")  # with the marks that follow it
 
 
@@ -37,7 +38,7 @@ class Names(str):
     parts: list[Name]
 
     def __new__(cls, wholes: Iterable[str]) -> Self:
-        parts = [Name(whole, 60) for whole in wholes]
+        parts = [Name(whole, TITLE_LENGTH) for whole in wholes]
         names = super().__new__(cls, ", ".join(parts))
         names.parts = parts
         return names
@@ -81,7 +82,9 @@ def _what_differs(family: list[str], most: int) -> dict[str, str]:
     words = [_WORD.findall(name) for name in family]
     before = _shared_words(words)
     after = _shared_words([one[before:][::-1] for one in words])
-    middles = ["".join(one[before : len(one) - after]).strip(" _") for one in words]
+    if before > 1 and all("".join(one[before:])[:1].isdigit() for one in words):
+        before -= 1  # a number needs its noun: "plot 7"
+    middles = ["".join(one[before : len(one) - after]).rstrip(" _([,-" if after else "") for one in words]
     start, end = "".join(words[0][:before]), "…" * (after > 0)
     room = max(most - max(map(len, middles)) - len(end), most // 5)
     start = start if len(start) <= room else f"{start[: room - 1]}…"

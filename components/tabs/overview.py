@@ -29,19 +29,28 @@ OUTLINES = {
 SCALINGS = {"distance": "Distances", "correlation": "Correlations"}
 
 
+def _about_points(*controls: Component) -> Component:
+    """The style sheet hides these for a file that is a matrix."""
+    return html.Div(list(controls), className="contents needs-rows")
+
+
 def _biplot_options() -> Component:
     controls = [
         field("View", select("plot", PLOTS)),
         field("Third axis (3D)", select("z")),
         field("Find a row or a variable", text_input("find", "Name")),
-        field("Symbol", picker("symbol")),
-        field("Group outlines", select("outline", OUTLINES)),
-        field("Join the rows of each", picker("join")),
-        field("Faithful to", select("biplot_scaling", SCALINGS)),
+        _about_points(
+            field("Symbol", picker("symbol")),
+            field("Group outlines", select("outline", OUTLINES)),
+            field("Join the rows of each", picker("join")),
+            field("Faithful to (scaling)", select("biplot_scaling", SCALINGS)),
+        ),
         field("Most arrows", number("arrows", 0, MAX_ARROWS, "Automatic")),
-        field("Arrow length", number("arrow_length", 0.1, 10, step=0.1)),
-        switch("point_labels", "Name the points"),
-        switch("supplementary", "Metadata as arrows"),
+        _about_points(
+            field("Arrow length", number("arrow_length", 0.1, 10, step=0.1)),
+            switch("point_labels", "Name the points"),
+            switch("supplementary", "Metadata as arrows"),
+        ),
         html.Div(id="biplot-flips", className="contents field"),
         button([icon("palette"), "Colours, names and fonts"], "saveFigure", "biplot"),
     ]
@@ -52,7 +61,7 @@ def layout() -> list[Component]:
     tools = [
         field("x", select("x")),
         field("y", select("y")),
-        field("Colour", picker("colour", clearable=False)),
+        _about_points(field("Colour", picker("colour", clearable=False))),
         _biplot_options(),
     ]
     beneath = [
