@@ -14,10 +14,8 @@ MOST_ENCODED_LEVELS = 30
 MOST_REMEDIES = 3
 
 
-def unused_columns(
-    table: Table, recipe: Recipe, roles: dict[str, Role], group: str | None
-) -> Iterator[Notice]:
-    """Guesses that keep a column out of the PCA, where the user has not decided. `group` colours the plot."""
+def unused_columns(table: Table, recipe: Recipe, roles: dict[str, Role]) -> Iterator[Notice]:
+    """Guesses that keep a column out of the PCA, where the user has not decided."""
     decided = {
         *recipe.include,
         *recipe.encode,
@@ -52,13 +50,7 @@ def unused_columns(
         and 2 <= len(levels) <= most
     }
     if encodable:
-        others = [name for name in encodable if name != group]
-        if group not in encodable:
-            text = f"Text stays out of the PCA unless it is encoded: {quoted(others)}."
-        elif others:
-            text = f"“{group}” colours the points. It and other text stay out of the PCA: {quoted(others)}."
-        else:
-            text = f"“{group}” colours the points and stays out of the PCA."
+        text = f"Text stays out of the PCA unless it is encoded: {quoted(list(encodable))}."
         label = f"Encode {'it as a variable' if len(encodable) == 1 else 'them as variables'}"
         yield Notice(text, (Remedy(label, roles=encodable),))
 

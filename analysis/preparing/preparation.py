@@ -57,7 +57,7 @@ def prepare(
     try:
         prepared, model = fit_recipe(table, recipe, roles, merges, rows, notices, limits, progress)
     except TooFewVariablesError as error:
-        raise refusal(str(error), [*unused_columns(table, recipe, roles, None), *notices]) from None
+        raise refusal(str(error), [*unused_columns(table, recipe, roles), *notices]) from None
     if prepared.removed:
         refuse_confounded(table, recipe, prepared.rows, prepared.removed, groups)
     progress(0.8)
@@ -76,7 +76,7 @@ def prepare(
     redundancies = [] if as_spectra else find_redundancies(table, prepared, numeric, wild)
     notices = [
         *offer(kind, recipe, sample, sampled),
-        *unused_columns(table, recipe, roles, table.guesses.group),
+        *unused_columns(table, recipe, roles),
         *notices,
         *level_variants(table, recipe, roles, merges, prepared.rows),
         *advice.distribution_advice(sample, recipe, prepared),

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix
-from pcascope.analysis.design.columns import _MARK, stems_of, units_of
+from pcascope.analysis.design.columns import stem, stems_of, units_of
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted
 from pcascope.analysis.preparing.roles import no_such_column, quoted
 from pcascope.analysis.removed import level_means
@@ -45,7 +45,7 @@ def averaged(table: Table, column: str | None, *, if_present: bool = False) -> T
     if named := (column if by_stem else label if label in mixed and label in levels else None):
         names = table.texts(column, firsts)
         if by_stem:
-            names = [_MARK.sub("", name, count=1) or name for name in names]
+            names = [stem(name) for name in names]
         levels[named] = tuple(dict.fromkeys(filter(None, names)))
         position = {name: at for at, name in enumerate(levels[named])}
         cells[:, table.positions[named]] = [position.get(name, np.nan) for name in names]

@@ -125,7 +125,11 @@ def _reading() -> Component:
 
 def _shape() -> list[Component]:
     return [
-        _only_for("workbook", field("Sheet", select("sheet"))),
+        _only_for(
+            "workbook",
+            field("Sheet", select("sheet")),
+            field("Hidden rows", select("hidden_rows", {"keep": "Are read", "skip": "Are left out"})),
+        ),
         field("Observations are in", select("observations", {"rows": "Rows", "columns": "Columns"})),
         field("Layout", select("layout", LAYOUTS)),
         _only_for(
@@ -167,6 +171,7 @@ def _metadata() -> list[Component]:
     parts = text_input("name-parts", "e.g. strain, day")
     return [
         acting("Groups in the row names", parts, "setNameParts"),
+        field("Average the replicates of", picker("average_by", "Nothing"), "average_by"),
         _only_for("sample-sheets", field("Sample sheet's sheet", select("samples_sheet"))),
         _only_for(
             "joined",

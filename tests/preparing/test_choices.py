@@ -49,7 +49,7 @@ def test_an_identifier_that_was_kept_as_text_is_analysed_as_numbers():
 def test_the_text_that_colours_the_points_is_said_to():
     table = table_of(X, kind=["u", "v"] * 6, roles={"kind": "metadata"})
     table = replace(table, guesses=table.guesses.model_copy(update={"group": "kind"}))
-    notice = notice_about(prepare(table, Options()), "“kind” colours the points")
+    notice = notice_about(prepare(table, Options()), "unless it is encoded: “kind”")
     assert prepare(table, clicked(Options(), notice)).prepared.variables[-2:] == ("kind: u", "kind: v")
 
 

@@ -15,16 +15,8 @@ from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _PLAIN_CONTROLS = (
     *("observations", "layout", "annotation_rows", "annotation_columns", "skip_rows", "header_rows"),
-    *(
-        "footer_rows",
-        "separator",
-        "short_rows",
-        "decimal",
-        "far_codes",
-        "dashes",
-        "replicates",
-        "sample_size",
-    ),
+    *("footer_rows", "hidden_rows", "separator", "short_rows", "decimal", "far_codes", "dashes"),
+    *("replicates", "sample_size"),
 )
 _PIVOT_CONTROLS = ("pivot_rows", "pivot_columns", "pivot_values")
 _CORNER_ROWS = 7
@@ -49,6 +41,7 @@ def reading(analysis: TrackedAnalysis) -> Slots:
         "samples_sheet": _choice(used.samples_sheet, read.sample_sheets),
         "join_on": _choice(used.join_on, read.sample_columns),
         "join_by": _choice(used.join_by, read.names if read.sample_columns else (), searched=True),
+        "average_by": _choice(options.average_by, read.names, searched=True),
         "reading-joined": Shown(bool(read.sample_columns)),
         "reading-sample-sheets": Shown(len(read.sample_sheets) > 1),
     }
@@ -72,6 +65,10 @@ def _chosen(analysis: TrackedAnalysis) -> list[object]:
         *chips("missing_in", options.missing_in, "Missing"),
         *chips("text_columns", options.text_columns, "As text"),
     ]
+    if options.skip_lines:
+        found.append(chip(f"Without {counted(len(options.skip_lines), 'line')}", {"skip_lines": []}))
+    if options.average_by:
+        found.append(chip(f"Averaged by {options.average_by}", {"average_by": None}))
     if options.samples:
         found.append(chip(f"Sample sheet: {analysis.source(options.samples).name}", dict.fromkeys(JOINING)))
     return found
@@ -134,6 +131,8 @@ def _manners(used: ReadOptions) -> Iterator[str]:
         yield "turned so that the file's columns are the observations"
     if used.layout == "long":
         yield f"pivoted to one column of “{used.pivot_values}” for each “{used.pivot_columns}”"
+    if used.average_by:
+        yield f"averaged by “{used.average_by}”"
 
 
 def _join_sentence(read: Table) -> str:

@@ -58,6 +58,7 @@ def sentences(analysis: Analysis) -> Iterator[str]:
     if table.matrix:
         yield from _matrix(table, preparation, analysis.options)
         return
+    yield from _reading(table, analysis.options)
     yield from _exclusions(table, preparation, analysis.options)
     yield from _treatment(table, preparation, analysis.options)
     yield from _filling(preparation, analysis.options)
@@ -72,6 +73,22 @@ def _matrix(table: Table, preparation: Preparation, options: Options) -> Iterato
     yield f"The input was a {table.matrix} matrix{behind}{scaling}."
     if left_out := [name for name in table.names[1:] if name not in preparation.prepared.sources]:
         yield f"We did not analyse {listed(left_out, _MOST_NAMED)}."
+
+
+def _reading(table: Table, options: Options) -> Iterator[str]:
+    used = table.guesses.reading
+    if lines := [str(line) for line in sorted(set(options.skip_lines))]:
+        yield f"We skipped {'lines' if lines[1:] else 'line'} {listed(lines, _MOST_NAMED)} of the file."
+    if options.hidden_rows == "skip":
+        yield "We skipped the hidden rows of the workbook."
+    if codes := list(_missing_codes(table, options)):
+        yield f"We read {listed(codes, _MOST_NAMED)} as missing."
+    if used.dashes == "zero":
+        yield "We read dashes as zeros."
+    if used.replicates == "average":
+        yield "Any repeated measurements of a variable in one observation were averaged."
+    if options.average_by:
+        yield f"Replicates, identified by {options.average_by}, were averaged before any other step."
 
 
 def unused_columns(table: Table, preparation: Preparation, options: Options) -> dict[str, list[str]]:
@@ -133,12 +150,6 @@ def _exclusions(table: Table, preparation: Preparation, options: Options) -> Ite
 def _treatment(table: Table, preparation: Preparation, options: Options) -> Iterator[str]:
     model, prepared = preparation.model, preparation.prepared
     transform = model.transform
-    if table.guesses.reading.replicates == "average":
-        yield "Any repeated measurements of a variable in one observation were averaged."
-    if codes := list(_missing_codes(table, options)):
-        yield f"We read {listed(codes, _MOST_NAMED)} as missing."
-    if table.guesses.reading.dashes == "zero":
-        yield "We read dashes as zeros."
     if (options.wavelength_from, options.wavelength_to) != (None, None):
         axis = numbers_in(model.inputs)
         yield f"We used the wavelengths from {np.nanmin(axis):g} to {np.nanmax(axis):g}."
