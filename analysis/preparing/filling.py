@@ -50,16 +50,21 @@ def fit_imputer(values: Matrix, missing: Mask, progress: Progress) -> Imputer:
     n, p = values.shape
     rows = sample_rows(n, max(FEWEST_ROWS, TRAINING_CELLS // p))
     sample, gaps = gather(values, rows, np.arange(p)), missing[rows]
-    return _iterate(sample, gaps, _best_rank(sample, gaps, progress), progress, 1.0)
+    return _iterate(sample, gaps, _best_rank(sample, gaps, progress)[0], progress, 1.0)
 
 
-def fit_damped_imputer(values: Matrix, missing: Mask, progress: Progress) -> Imputer:
-    """The same from fewer cells, with estimates that neither weaken the components nor strengthen them."""
+def fit_damped_imputer(values: Matrix, missing: Mask, progress: Progress) -> Imputer | None:
+    """The same from fewer cells, with estimates that neither weaken the components nor strengthen them.
+
+    None where the means recover hidden cells as well, since estimates would then only invent correlation.
+    """
     n, p = values.shape
     rows = sample_rows(n, max(FEWEST_ROWS, QUICK_CELLS // p))
     sample, gaps = gather(values, rows, np.arange(p)), missing[rows]
     some = sample_rows(p, min(QUICK_COLUMNS, QUICK_CELLS // len(rows)))
-    rank = _best_rank(sample[:, some], gaps[:, some], progress)
+    rank, beats_means = _best_rank(sample[:, some], gaps[:, some], progress)
+    if not beats_means:
+        return None
     imputer = _iterate(sample, gaps, rank, progress, 1.0)
     return replace(imputer, damping=_damping((sample - imputer.centres)[:, some], gaps[:, some]))
 
@@ -91,7 +96,8 @@ def _damping(centred: Matrix, missing: Mask) -> float:
     return 1.0 if excess(1) <= 0 else float(brentq(excess, 0, 1, xtol=1e-9))
 
 
-def _best_rank(values: Matrix, missing: Mask, progress: Progress) -> int:
+def _best_rank(values: Matrix, missing: Mask, progress: Progress) -> tuple[int, bool]:
+    """The rank that best recovers hidden cells, and whether it does so better than the means."""
     n, p = values.shape
     hidden = (np.random.default_rng(0).random(values.shape) < HIDDEN_SHARE) & ~missing
     trial = np.where(hidden, 0, values)
@@ -103,7 +109,7 @@ def _best_rank(values: Matrix, missing: Mask, progress: Progress) -> int:
             best, least = rank, error
         elif rank > 2 * best:
             break
-    return best
+    return best, bool(least < np.square(values[hidden]).sum())
 
 
 def _iterate(values: Matrix, missing: Mask, rank: int, progress: Progress, fraction: float) -> Imputer:

@@ -157,7 +157,8 @@ def _fill(
     n, p = values.shape
     if method in ("auto", "iterative") and p > 1:
         imputer = (fit_damped_imputer if method == "auto" else fit_imputer)(values, missing, progress)
-        imputer.fill(values, missing)
+        if imputer:
+            imputer.fill(values, missing)
         return means, imputer
     if method != "median":
         return means, None

@@ -27,6 +27,7 @@ def spectra_chart(
         "xaxis": {
             "title": {"text": "Wavelength or wavenumber" if has_wavelengths else "Variable, in order"},
             "zeroline": False,
+            "exponentformat": "none",
         },
         "yaxis": {"title": {"text": stage}, "zeroline": False},
         "showlegend": palette is not None and palette.fits_legend,

@@ -119,7 +119,7 @@ def _reading() -> Component:
         _only_for("matrix", field("Sample size", number("sample_size", 3), "sample_size"), look="form"),
         html.Div(id="reading-chosen", className="chips"),
         fold("Change", _form(*_shape(), *_cells(), *_metadata()), html.Div(id="reading-corner")),
-        tools=[file_button("Add a sample sheet", "samples")],
+        tools=[_only_for("rows", file_button("Add a sample sheet", "samples"))],
     )
 
 
@@ -170,8 +170,11 @@ def _cells() -> list[Component]:
 def _metadata() -> list[Component]:
     parts = text_input("name-parts", "e.g. strain, day")
     return [
-        acting("Groups in the row names", parts, "setNameParts"),
-        field("Average the replicates of", picker("average_by", "Nothing"), "average_by"),
+        _only_for(
+            "named",
+            acting("Groups in the row names", parts, "setNameParts"),
+            field("Average replicates by", picker("average_by", "Nothing"), "average_by"),
+        ),
         _only_for("sample-sheets", field("Sample sheet's sheet", select("samples_sheet"))),
         _only_for(
             "joined",

@@ -109,6 +109,11 @@ def test_the_default_filling_keeps_the_variance_that_means_lose(truth):
     assert prepare(table, Options()).prepared.tested == pytest.approx(with_means.prepared.matrix)
 
 
+def test_noise_is_filled_with_means():
+    values = with_gaps(one_factor(200, 12, 0), 0.25)
+    assert matrix_of(values) == pytest.approx(matrix_of(values, missing="mean"))
+
+
 def test_a_few_gaps_are_filled_with_means():
     values = with_gaps(factor_data(), 0.005)
     assert matrix_of(values) == pytest.approx(matrix_of(values, missing="mean"))

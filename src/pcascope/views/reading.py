@@ -15,7 +15,7 @@ from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _PLAIN_CONTROLS = (
     *("observations", "layout", "annotation_rows", "annotation_columns", "skip_rows", "header_rows"),
-    *("footer_rows", "hidden_rows", "separator", "short_rows", "decimal", "far_codes", "dashes"),
+    *("footer_rows", "hidden_rows", "separator", "short_rows", "decimal", "dashes"),
     *("replicates", "sample_size"),
 )
 _PIVOT_CONTROLS = ("pivot_rows", "pivot_columns", "pivot_values")
@@ -84,11 +84,13 @@ def _file_slots(
     heads = ["Top of the file", *[""] * (max(map(len, corner), default=0) - 1)]
     return {
         **{name: Control(getattr(used, name)) for name in _PLAIN_CONTROLS},
+        "far_codes": Control(used.far_codes or "missing"),
         "sheet": _choice(used.sheet, sheets),
         "reading-workbook": Shown(bool(sheets)),
         "reading-text": Shown(not sheets),
         "reading-transposed": Shown(used.observations == "columns"),
         "reading-matrix": Shown(used.layout == "matrix"),
+        **dict.fromkeys(["reading-rows", "reading-named"], Shown(used.layout != "matrix")),
         "reading-corner": table(heads, corner[:_CORNER_ROWS], "raw") if corner else None,
     }
 
