@@ -54,6 +54,7 @@ TRANSFORMS = {
     "snv": "SNV (spectra)",
 }
 CORRELATIONS = {"pearson": "Pearson", "spearman": "Spearman (ranks)", "polychoric": "Polychoric (ratings)"}
+FAR_CODES = {"": "Missing if repeated", "missing": "Always missing", "numbers": "Are numbers"}
 LAYOUTS = {"wide": "Wide", "long": "Long (pivot it)", "matrix": "Correlation matrix"}
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -160,9 +161,7 @@ def _cells() -> list[Component]:
         ),
         field("Decimal mark", select("decimal", {"point": "Point", "comma": "Comma"})),
         field("A dash means", select("dashes", {"missing": "Missing", "zero": "Zero"})),
-        field(
-            "Far codes, like -999", select("far_codes", {"missing": "Are missing", "numbers": "Are numbers"})
-        ),
+        field("Far codes, like -999", select("far_codes", FAR_CODES)),
         field("Add a code for missing", text_input("add-missing_codes", "e.g. 99"), "missing_codes"),
     ]
 

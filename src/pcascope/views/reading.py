@@ -84,7 +84,7 @@ def _file_slots(
     heads = ["Top of the file", *[""] * (max(map(len, corner), default=0) - 1)]
     return {
         **{name: Control(getattr(used, name)) for name in _PLAIN_CONTROLS},
-        "far_codes": Control(used.far_codes or "missing"),
+        "far_codes": Control(used.far_codes or ""),
         "sheet": _choice(used.sheet, sheets),
         "reading-workbook": Shown(bool(sheets)),
         "reading-text": Shown(not sheets),
