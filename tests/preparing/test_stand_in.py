@@ -42,7 +42,7 @@ def test_the_components_are_the_matrixs_own(analysed, given, options, expected):
 
 
 def test_the_sample_size_is_asked_for_until_it_is_given(analysed):
-    assert notice_about(analysed(FRAME.corr()).get(PREPARATION), "sample size").level == "warning"
+    assert notice_about(analysed(FRAME.corr()).get(PREPARATION), "How many observations").level == "warning"
     given = analysed(FRAME.corr(), sample_size=80).get(PREPARATION)
     assert (len(given.prepared.matrix), given.notices) == (80, ())
 
