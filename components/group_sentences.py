@@ -8,7 +8,7 @@ from pcascope.analysis.notices import counted, listed
 def comparison_sentence(found: Comparison, design: Design, removed: tuple[str, ...], alpha: float) -> str:
     test = found.main
     share = f"{test.r2:.2f}" if test.r2 >= 0.1 else f"{test.r2:.3f}"
-    numbers = f"PERMANOVA, R² = {share}, pseudo-F = {figures_of(test.f)}, p = {test.chance.p:.2g}"
+    numbers = f"PERMANOVA, R² = {share}, pseudo-F = {figures_of(test.f)}, p = {p_text(test.chance.p)}"
     if test.chance.p <= alpha:
         claim = "The groups of “{}” differ" if found.groups else "The rows change with “{}”"
     elif test.chance.smallest_p > alpha:
@@ -22,6 +22,11 @@ def comparison_sentence(found: Comparison, design: Design, removed: tuple[str, .
 
 def figures_of(statistic: float) -> str:
     return f"{statistic:,.0f}" if 100 <= statistic < 1e7 else f"{statistic:.3g}"
+
+
+def p_text(p: float) -> str:
+    """Enough digits to tell 0.0504 from 0.05."""
+    return f"{p:.3g}" if p >= 0.001 else f"{p:.2g}"
 
 
 def left_out_sentence(found: Comparison) -> str:
@@ -60,5 +65,5 @@ def _spread(found: Comparison, alpha: float) -> str:
     spread = found.dispersion
     if not spread or max(spread.p, found.main.chance.p) > alpha:
         return ""
-    wider = f"“{spread.widest}” is also more spread out (p = {spread.p:.2g})"
-    return f"Caution: {wider}, which may explain some of this."
+    wider = f"“{spread.widest}” is also more spread out (p = {p_text(spread.p)})"
+    return f"{wider}, which may explain some of this."

@@ -6,6 +6,7 @@ import numpy as np
 
 from pcascope.analysis.algebra import inverse_root
 from pcascope.analysis.arrays import Indices, Vector
+from pcascope.analysis.groups.moderation import Prior, fit_prior
 from pcascope.analysis.groups.question import Question
 from pcascope.analysis.groups.terms import indicators
 from pcascope.analysis.observations.discoveries import adjusted
@@ -13,6 +14,7 @@ from pcascope.analysis.observations.grouping import Categorical
 from pcascope.analysis.prepared import Prepared
 
 _CHECKING_OPERATIONS, _CHECKING_DRAWS, _POOLED = 5e9, 999, 5e6
+_MANY_VARIABLES, _FEW_DEGREES = 50, 30
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Differences:
     effects: Vector  # the same in standard deviations of the residuals (Cohen's d); or the correlation
     p_values: Vector
     q_values: Vector
+    moderated: bool  # whether the variances borrowed from each other
 
 
 def find_differences(prepared: Prepared, question: Question, seed: int) -> Differences:
@@ -39,7 +42,12 @@ def find_differences(prepared: Prepared, question: Question, seed: int) -> Diffe
     shares = np.divide(explained, explained + unexplained, out=np.zeros_like(explained), where=varies)
     p = len(shares)
     draws = min(_CHECKING_DRAWS, _CHECKING_OPERATIONS / (tested.basis.size * p), max(100, _POOLED / p))
-    p_values = np.where(varies, tested.column_p_values(int(draws), np.random.default_rng(seed)), 1)
+    # Only variables in one unit can borrow, and a series' waves are levelled column by column.
+    comparable = prepared.scale == "none" and tested.stratum.kind != "series"
+    prior = Prior()
+    if comparable and np.count_nonzero(varies) >= _MANY_VARIABLES and tested.freedom[1] < _FEW_DEGREES:
+        prior = fit_prior(tested.squares()[1][varies], tested.freedom[1])
+    p_values = np.where(varies, tested.column_p_values(int(draws), np.random.default_rng(seed), prior), 1)
 
     column, own = question.column, sized.basis[:, sized.own]
     categorical = isinstance(column, Categorical)
@@ -63,4 +71,5 @@ def find_differences(prepared: Prepared, question: Question, seed: int) -> Diffe
         effects=np.where(varies, effects, 0),
         p_values=p_values,
         q_values=adjusted(p_values),
+        moderated=prior.freedom > 0,
     )

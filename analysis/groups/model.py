@@ -8,6 +8,7 @@ from scipy.special import betainc
 
 from pcascope.analysis.algebra import squared_norms
 from pcascope.analysis.arrays import Floats, Matrix, Vector
+from pcascope.analysis.groups.moderation import Prior
 from pcascope.analysis.groups.shuffling import products_in, shuffled_products
 from pcascope.analysis.groups.strata import Stratum
 from pcascope.analysis.groups.terms import Term, orthonormal
@@ -99,7 +100,7 @@ class Model:
             progress(done / permutations)
         return Chance((1 + reached) / (1 + done), 1 / (1 + done), done, exact=False)
 
-    def column_p_values(self, permutations: int, rng: np.random.Generator) -> Vector:
+    def column_p_values(self, permutations: int, rng: np.random.Generator, prior: Prior) -> Vector:
         """Of each column's F test.
 
         Skewed columns and small groups make a large F commoner than its distribution says. So the F values
@@ -107,12 +108,12 @@ class Model:
         """
         response = self.stratum.levelled(self.residuals, each_column=True)
         explained, unexplained = replace(self, residuals=response).squares()
-        observed = explained / np.maximum(explained + unexplained, np.finfo(float).tiny)
-        p_values = f_test(observed, *self.freedom)
+        observed = explained / np.maximum(explained + unexplained + prior.squares, np.finfo(float).tiny)
+        p_values = f_test(observed, self.freedom[0], self.freedom[1] + prior.freedom)
         exchange = self.stratum.exchange
         if permutations < _FEWEST_TO_CHECK or exchange.every_order(self.basis, _FEWEST_TO_CHECK) is not None:
             return p_values
-        totals, reached = squared_norms(response), np.zeros(len(observed))
+        totals, reached = squared_norms(response) + prior.squares, np.zeros(len(observed))
         for products in shuffled_products(self.basis, response, exchange, permutations, rng):
             pooled = np.sort(self._shares(np.square(products), totals), axis=None)
             reached += len(pooled) - np.searchsorted(pooled, observed - _TIED)
@@ -126,6 +127,6 @@ class Model:
         return np.asarray(explained / np.maximum(left, np.maximum(total * _TIED, np.finfo(float).tiny)))
 
 
-def f_test(shares: Vector, term_freedom: int, error_freedom: int) -> Vector:
+def f_test(shares: Vector, term_freedom: int, error_freedom: float) -> Vector:
     """The p-values of a term that explains these shares."""
     return np.asarray(betainc(error_freedom / 2, term_freedom / 2, 1 - np.minimum(shares, 1)))

@@ -9,6 +9,7 @@ from pcascope.analysis.algebra import squared_norms
 from pcascope.analysis.arrays import Mask, Matrix, Vector
 from pcascope.analysis.design import Design
 from pcascope.analysis.groups.model import Model, f_test
+from pcascope.analysis.groups.moderation import Prior
 from pcascope.analysis.groups.question import Question
 from pcascope.analysis.groups.strata import names_the_subjects
 from pcascope.analysis.groups.terms import MOST_GROUPS, has_value
@@ -103,7 +104,7 @@ def _p_values(
     model = Model.of(scores, question.stratum(), question.terms[0])
     if not model.testable:
         return untested
-    return model.column_p_values(int(min(_CHECKING_DRAWS, budget / model.basis.size)), rng)
+    return model.column_p_values(int(min(_CHECKING_DRAWS, budget / model.basis.size)), rng, Prior())
 
 
 def _centred(scores: Matrix, present: Mask) -> tuple[Matrix, Vector]:

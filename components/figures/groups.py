@@ -127,12 +127,14 @@ def difference_bars(
 def before_and_after(rows: PointSet, planes: Sequence[Matrix], titles: Sequence[Sequence[str]]) -> Figure:
     """The first two components without the removal, and with it."""
     data: list[Spec] = []
-    layout: Spec = {"legend": legend_of(rows) | {"y": 1.1}, "annotations": [], "margin": {"t": 56}}
+    layout: Spec = {"legend": legend_of(rows)}
     sides = (("", "Before", [0, 0.43]), ("2", "After", [0.57, 1]))
     for (number, word, domain), points, (across, up) in zip(sides, planes, titles, strict=True):
         data += point_traces(rows, points, legend=not number, xaxis=f"x{number}", yaxis=f"y{number}")
-        layout[f"xaxis{number}"] = {"title": {"text": across}, "domain": domain, "anchor": f"y{number}"}
+        layout[f"xaxis{number}"] = {
+            "title": {"text": f"{word}: {across}"},
+            "domain": domain,
+            "anchor": f"y{number}",
+        }
         layout[f"yaxis{number}"] = {"title": {"text": up}, "anchor": f"x{number}"}
-        above = {"xref": f"x{number} domain", "yref": "paper", "x": 0.5, "y": 1, "yanchor": "bottom"}
-        layout["annotations"].append({"text": word, "showarrow": False, **above})
     return Figure("Before and after the removal", data, layout, height=290)

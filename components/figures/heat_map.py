@@ -1,12 +1,13 @@
 """Variables against rows, both in the order of Ward's tree, under bars of the metadata."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.components.figures.marks import colour_bar, heat_map, name_axis
-from pcascope.components.figures.palette import Palette
+from pcascope.components.figures.palette import Palette, group_colour
 from pcascope.components.figures.text import Name, Names, literal
 from pcascope.components.figures.theme import MUTED
 from pcascope.components.slots import Figure, Spec
@@ -29,7 +30,7 @@ def clustered_map(
     ]
     data = [heat_map(cells, hover, signed=True, top=_DEEPEST, width=1), colour_bar(signed=True, top=_DEEPEST)]
     places = [-1.4 - at for at in range(len(bars))]
-    for place, bar in zip(places, bars, strict=True):
+    for place, bar in zip(places, _told_apart(bars), strict=True):
         data += _metadata_bar(bar, bar.column.codes[rows[across]], place)
     foot = -1.2 - len(bars)
     branches = foot - _TREE_ROWS * row_tree[1] / (np.nanmax(row_tree[1]) or 1)
@@ -58,6 +59,20 @@ def _tree(points: Matrix) -> tuple[Indices, Matrix]:
     drawn = dendrogram(ward(points), no_plot=True)
     links = np.array([(np.array(drawn["icoord"]) - 5) / 10, drawn["dcoord"]])
     return np.array(drawn["leaves"]), np.insert(links, 4, np.nan, axis=2).reshape(2, -1)
+
+
+def _told_apart(bars: Sequence[Palette]) -> Iterator[Palette]:
+    """The bars share one legend, so each goes on with the next colours. Those that the user chose stay."""
+    used = 0
+    for bar in bars:
+        groups = (
+            replace(group, colour=group_colour(group.code + used))
+            if group.code >= 0 and group.colour == group_colour(group.code)
+            else group
+            for group in bar.groups
+        )
+        yield replace(bar, groups=tuple(groups))
+        used += len(bar.column.levels)
 
 
 def _metadata_bar(bar: Palette, codes: Indices, place: float) -> list[Spec]:

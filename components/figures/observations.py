@@ -47,12 +47,12 @@ def association_map(found: Associations, titles: Sequence[str], live: Live) -> F
         )
         texts.append(_starred(f"{100 * share:.0f}", p, live))
         links.append({"tab": "overview", "colour": column, "x": 1, "y": max(component + 1, 2)})
-    cells = heat_map(shares, hover, signed=False, customdata=np.arange(shares.size))
+    cells = heat_map(0.7 * shares, hover, signed=False, customdata=np.arange(shares.size))
     rows, columns = np.indices(shares.shape).reshape(2, -1)
     written = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "text": texts, "hoverinfo": "skip"}
     numbers = [str(at + 1) for at in range(shares.shape[1])]
     layout = {
-        "xaxis": name_axis(numbers, side="top", tickangle=0, title={"text": "Component"}),
+        "xaxis": name_axis(numbers, side="top", tickangle=0, title={"text": "Share of each component (%)"}),
         "yaxis": name_axis([found.columns[at] for at in strongest], downwards=True, most=22),
         "margin": {"t": 46, "r": 20, "b": 8},
         "font": {"size": 11},

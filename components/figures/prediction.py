@@ -5,7 +5,7 @@ import numpy as np
 from pcascope.analysis.observations.learners import Family
 from pcascope.analysis.observations.prediction import Validation
 from pcascope.analysis.preparing.blocks import sample_rows
-from pcascope.components.figures.marks import heat_map, name_axis, padded
+from pcascope.components.figures.marks import colour_bar, heat_map, name_axis, padded
 from pcascope.components.figures.text import Name, literal
 from pcascope.components.figures.theme import ACCENT, GROUP_COLOURS, MUTED
 from pcascope.components.slots import Figure, Spec
@@ -72,8 +72,11 @@ def confusion_matrix(validation: Validation) -> Figure:
         f"{count:,} of {literal(levels[true])} taken for {literal(levels[guessed])}"
         for (true, guessed), count in np.ndenumerate(counts)
     ]
-    data = [heat_map(0.7 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), hover, signed=False)]
-    if len(levels) <= _MOST_WRITTEN:
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    data = [heat_map(0.7 * shares, hover, signed=False)]  # pale enough to write on
+    if len(levels) > _MOST_WRITTEN:
+        data = [heat_map(shares, hover, signed=False), colour_bar(signed=False)]
+    else:
         y, x = np.indices(counts.shape).reshape(2, -1)
         texts = [f"{count:,}" for count in counts.flat]
         data.append({"type": "scatter", "mode": "text", "x": x, "y": y, "text": texts, "hoverinfo": "skip"})

@@ -4,6 +4,9 @@ HELP = {
     "groups": "PERMANOVA compares the groups on all prepared variables at once, and shuffles the rows as "
     "their design allows. R² is the share of the variance that the groups explain. It can also react to "
     "unequal spread (PERMDISP), so that is tested too.",
+    "differences": "Each variable is tested on its own, under the same design. q is its p-value adjusted for "
+    "false discoveries, and a bar is grey where q is above α. Cohen's d is the difference in standard "
+    "deviations within the groups. Click a bar to plot that variable.",
     "associations": "The share of each component's variance that a column explains: η² for categories and r² "
     "for numbers. A star marks an adjusted p-value at or below α. Click a cell to see it in the biplot. "
     "Removing a column (a batch, a subject, a covariate) takes it out of every variable before the PCA.",

@@ -26,6 +26,7 @@ def layout() -> list[Component]:
             html.P(id="difference-answer", className="answer"),
             figure("difference-bars"),
             html.P(id="difference-note", className="note"),
+            term="differences",
         ),
         card(
             "one_variable",
@@ -70,7 +71,7 @@ def _comparison() -> Component:
         "comparison",
         "Do the groups differ?",
         html.P(id="comparison-answer", className="answer"),
-        html.Div(fold("Pairs, spread and a second factor", details), id="with-details"),
+        html.Div(fold("Pairs, spread, second factor", details), id="with-details"),
         term="groups",
         tools=[
             field("Compare", picker("groups", "Choose a column", clearable=False)),

@@ -1,4 +1,4 @@
-"""The comparison of groups, against vegan (vegan/reference.R) and against counting."""
+"""The comparison of groups, against vegan and limma (reference/reference.R) and against counting."""
 
 import itertools
 from pathlib import Path
@@ -17,8 +17,8 @@ from pcascope.components.group_sentences import comparison_sentence
 from pcascope.exports import groups as exported
 from pcascope.exports.methods.groups import sentences
 
-PLOTS = pd.read_csv(Path(__file__).with_name("vegan") / "plots.csv")
-VEGAN = pd.read_csv(Path(__file__).with_name("vegan") / "reference.csv", index_col="case")
+PLOTS = pd.read_csv(Path(__file__).with_name("reference") / "plots.csv")
+VEGAN = pd.read_csv(Path(__file__).with_name("reference") / "reference.csv", index_col="case")
 MEASURED = PLOTS.filter(like="x")
 
 
@@ -158,3 +158,13 @@ def test_the_record_the_table_and_the_methods_give_the_same_test():
     assert table.test.tolist() == ["permanova", "dispersion", "pair", "pair", "pair"]
     assert table.p_value.tolist() == [record["p"], record["dispersion_p"], *(p["p"] for p in record["pairs"])]
     assert "99 permutations of the observations (pseudo-F = 1.16 on 2 and 33" in next(sentences(analysis))
+
+
+def test_many_unscaled_variables_of_few_rows_get_limmas_moderated_test():
+    folder = Path(__file__).with_name("reference")
+    analysis = analysed(pd.read_csv(folder / "genes.csv"), groups="dose", scale="none", rows="independent")
+    assert analysis.get(DIFFERENCES).p_values == pytest.approx(
+        pd.read_csv(folder / "moderated.csv").p, rel=1e-3
+    )
+    assert "moderated F test (Smyth 2004)" in " ".join(sentences(analysis))
+    assert not analysis.under(analysis.options.changed(scale="unit")).get(DIFFERENCES).moderated

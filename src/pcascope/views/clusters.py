@@ -17,10 +17,10 @@ from pcascope.components.figures.text import literals
 from pcascope.components.widgets import aligned, notice_list, table
 from pcascope.views.axes import chosen_axes
 from pcascope.views.colouring import column_groups
-from pcascope.views.groups import column_control
+from pcascope.views.groups import column_control, shown_levels
 from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.points import point_set
-from pcascope.views.shown import shown_components
+from pcascope.views.shown import shown_components, shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_LEVELS = 30
@@ -48,7 +48,8 @@ def clusters(analysis: TrackedAnalysis) -> Slots:
         "silhouettes": figures.silhouettes(found),
     }
     if found.count > 1:
-        yield {"cluster-tables": [_profiles(found, prepared.variables), *_crossed(analysis, found, against)]}
+        variables = shown_names(analysis, prepared.variables)
+        yield {"cluster-tables": [_profiles(found, variables), *_crossed(analysis, found, against)]}
     if tree := found.dendrogram:
         labels = row_labels(analysis.get(TABLE), analysis.options, prepared.rows[tree.leaf_rows])
         leaves = [
@@ -89,7 +90,7 @@ def _crossed(analysis: TrackedAnalysis, found: Clusters, name: str | None) -> li
     )
     parts = [
         html.H3(f"Clusters against {groups.name}"),
-        table(["Cluster", *crossed.levels], rows, "numbers"),
+        table(["Cluster", *shown_levels(analysis, groups.name, crossed.levels)], rows, "numbers"),
         html.P(agreement, className="note"),
     ]
     return [html.Div(parts)]

@@ -17,9 +17,10 @@ from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.preparing.blocks import sample_rows
 from pcascope.components.figures import groups as figures
 from pcascope.components.figures.heat_map import clustered_map
+from pcascope.components.figures.palette import MOST_IN_LEGEND
 from pcascope.components.figures.text import Name, short
 from pcascope.components.slots import Control, Figure
-from pcascope.components.widgets import hint, rounded
+from pcascope.components.widgets import rounded
 from pcascope.views.colouring import colour_name, column_groups, palette_of
 from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.points import point_set
@@ -29,7 +30,7 @@ from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 _MOST_POINTS = 2_000
 _MOST_BOXED, _MOST_STACKED = 10, 4  # components
 _MOST_BARS = 12
-_MAPPED_ROWS, _MAPPED_VARIABLES, _MAPPED_COLUMNS, _MAPPED_LEVELS = 120, 30, 4, 12
+_MAPPED_ROWS, _MAPPED_VARIABLES, _MAPPED_COLUMNS = 120, 30, 4
 
 
 def _by_column(
@@ -95,12 +96,14 @@ def _found(analysis: TrackedAnalysis) -> tuple[Differences, Grouping, list[str]]
 @panel
 def differences(analysis: TrackedAnalysis) -> Slots:
     with suppress(InputError):
-        (found, column, groups), variables = _found(analysis), observed(analysis).variables
+        (found, _, groups), variables = _found(analysis), observed(analysis).variables
         top, q_values = found.order[:_MOST_BARS], np.sort(found.q_values)
         effects, title = found.effects[top], "Correlation"
-        if len(groups) == 2:
-            effects = effects * np.where(found.highest[top] == 1, 1, -1)
-            title = f"Cohen's d: {short(groups[1], 16)} minus {short(groups[0], 16)}"
+        if len(groups) == 2:  # by the measure that ranks them
+            unscaled = observed(analysis).scale == "none"
+            effects = (found.differences[top] if unscaled else effects) * np.where(found.highest[top], 1, -1)
+            measure = "Difference" if unscaled else "Cohen's d"
+            title = f"{measure}: {short(groups[1], 16)} minus {short(groups[0], 16)}"
         elif groups:
             effects, title = found.explained[top], "Share explained (η²)"
 
@@ -109,13 +112,15 @@ def differences(analysis: TrackedAnalysis) -> Slots:
             if not count:
                 return "No single variable differs beyond chance."
             verb = ("differ" if groups else "change") + "s" * (count == 1)
-            return f"{count:,} of {counted(len(variables), 'variable')} {verb} with “{column.name}”."
+            return f"{count:,} of {counted(len(variables), 'variable')} {verb}."
 
         names = [variables[at] for at in top]
         yield {
             "difference-answer": analysis.live.by("alpha", answer),
             "difference-bars": figures.difference_bars(found, top, names, title, effects, analysis.live),
-            "difference-note": ["Grey bars may be chance (q above α).", hint(" Click a bar for its plot.")],
+            "difference-note": analysis.live.by(
+                "alpha", lambda alpha: "Grey bars may be chance." if found.q_values[top].max() > alpha else ""
+            ),
         }
 
 
@@ -127,8 +132,8 @@ def one_variable(analysis: TrackedAnalysis) -> Slots:
         at = variables.index(chosen) if chosen in variables else int(found.order[0])
         if groups:
             size = (
-                f"Higher in {groups[found.highest[at]]} than in {groups[found.lowest[at]]}, "
-                f"by {rounded(found.differences[at], 3)} (d = {found.effects[at]:.2f}, "
+                f"{rounded(found.differences[at], 3)} higher in {groups[found.highest[at]]} than "
+                f"{groups[found.lowest[at]]} (d = {found.effects[at]:.2f}, "
             )
         else:
             size = f"It changes by {found.differences[at]:+.3g} per unit (r = {found.effects[at]:.2f}, "
@@ -168,7 +173,7 @@ def heat_map(analysis: TrackedAnalysis) -> Slots:
     bars = [
         palette_of(analysis, each)
         for each in columns
-        if isinstance(each, Categorical) and 1 < len(each.levels) <= _MAPPED_LEVELS
+        if isinstance(each, Categorical) and 1 < len(each.levels) <= MOST_IN_LEGEND
     ]
     labels, names = row_labels(table, options, prepared.rows[rows]), [prepared.variables[at] for at in top]
     sample = f" in {len(rows)} random rows" if len(rows) < len(prepared.rows) else ""

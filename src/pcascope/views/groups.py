@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from dash import html
 from dash.development.base_component import Component
@@ -9,11 +10,12 @@ from dash.development.base_component import Component
 from pcascope.analysis.groups.permanova import MOST_PAIRED_GROUPS, Comparison, Pair
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations.associations import described_by
+from pcascope.analysis.options.figure_style import entries
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.groups import GROUPS, PAIRS, compared_column
 from pcascope.analysis.pipeline.observations import observed
 from pcascope.analysis.pipeline.reading import TABLE
-from pcascope.components.group_sentences import comparison_sentence, figures_of, left_out_sentence
+from pcascope.components.group_sentences import comparison_sentence, figures_of, left_out_sentence, p_text
 from pcascope.components.slots import Control, Shown
 from pcascope.components.widgets import button, content, table
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
@@ -25,7 +27,16 @@ def column_control(analysis: TrackedAnalysis, chosen: str | None) -> Control:
     return Control(chosen, {name: name for name in names}, searched=True)
 
 
+def shown_levels(analysis: TrackedAnalysis, column: str, levels: Sequence[str]) -> list[str]:
+    """Groups by the names that the user gave them."""
+    renamed = entries(analysis.options.group_name)
+    return [renamed.get(f"{column}:{level}", level) for level in levels]
+
+
 def _sentence(analysis: TrackedAnalysis, found: Comparison) -> object:
+    if spread := found.dispersion:
+        (widest,) = shown_levels(analysis, found.main.name, [spread.widest])
+        found = replace(found, dispersion=replace(spread, widest=widest))
     design, removed = analysis.get(DESIGN), observed(analysis).removed
     columns = removed.columns if removed else ()
     return analysis.live.by("alpha", lambda alpha: comparison_sentence(found, design, columns, alpha))
@@ -72,12 +83,12 @@ def comparison_details(analysis: TrackedAnalysis) -> Slots:
 
 def _terms(found: Comparison, second: str | None) -> Component:
     rows = [
-        (test.name, test.freedom, f"{test.r2:.3f}", figures_of(test.f), f"{test.chance.p:.2g}")
+        (test.name, test.freedom, f"{test.r2:.3f}", figures_of(test.f), p_text(test.chance.p))
         for test in found.terms
     ]
     if spread := found.dispersion:
         rows.append(
-            ("Unequal spread (PERMDISP)", len(found.groups) - 1, "", figures_of(spread.f), f"{spread.p:.2g}")
+            ("Unequal spread (PERMDISP)", len(found.groups) - 1, "", figures_of(spread.f), p_text(spread.p))
         )
     note = f"All variables, Euclidean distance, {found.rows:,} rows."
     if found.groups and not spread:
@@ -91,9 +102,10 @@ def _terms(found: Comparison, second: str | None) -> Component:
 
 def _pairs(analysis: TrackedAnalysis, pairs: Sequence[Pair]) -> Component:
     def row(pair: Pair) -> tuple[object, ...]:
-        starred = analysis.live.by("alpha", lambda alpha: f"{pair.q:.2g}" + "*" * (pair.q <= alpha))
-        numbers = (f"{pair.test.r2:.3f}", figures_of(pair.test.f), f"{pair.test.chance.p:.2g}")
-        return (f"{pair.first} – {pair.second}", *numbers, content(starred))
+        starred = analysis.live.by("alpha", lambda alpha: p_text(pair.q) + "*" * (pair.q <= alpha))
+        numbers = (f"{pair.test.r2:.3f}", figures_of(pair.test.f), p_text(pair.test.chance.p))
+        names = shown_levels(analysis, pair.test.name, [pair.first, pair.second])
+        return (" – ".join(names), *numbers, content(starred))
 
     listing = table(["Pair", "R²", "Pseudo-F", "p", "Adjusted"], map(row, pairs), "numbers")
     return html.Div([html.H3("Each pair"), listing])

@@ -38,15 +38,12 @@ def associations(analysis: TrackedAnalysis) -> Slots:
         shares = np.where(found.p_values <= alpha, found.explained, -1)
         column, component = np.unravel_index(shares.argmax(), shares.shape)
         title = components.titles[component]
-        return f"“{found.columns[column]}” explains {shares.max():.0%} of {title}, the strongest link."
+        return f"“{found.columns[column]}” explains {shares.max():.0%} of {title}."
 
     yield {
         "association-answer": analysis.live.by("alpha", answer),
         "association-map": association_map(found, components.titles, analysis.live),
-        "association-note": [
-            if_nothing_is_real(analysis, "they are arbitrary directions"),
-            "Per cent of each component's variance. A star marks a significant link.",
-        ],
+        "association-note": if_nothing_is_real(analysis, "they are arbitrary directions"),
         "removals": toolbar(*_removals(analysis, found)),
     }
 

@@ -28,6 +28,7 @@ from pcascope.components.widgets import (
 from pcascope.views.colouring import colour_name, column_groups
 from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.points import among, point_set, positions_of, row_title
+from pcascope.views.shown import shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _OUTLIERS_LISTED, _NEW_ROWS_LISTED = 5, 10
@@ -37,7 +38,7 @@ _MOST_POINTS = 50_000
 def _described(analysis: TrackedAnalysis, matrix: Matrix, found: Outliers, rows: Indices) -> list[list[str]]:
     """For each of these rows, its distances and the variables behind them."""
     prepared, fit = fitted(analysis)
-    causes = reasons(matrix, rows, fit, found, prepared.variables)
+    causes = reasons(matrix, rows, fit, found, shown_names(analysis, prepared.variables))
     return [
         [*(rounded(each.values[row], 3) for each in found.distances.values()), cause]
         for row, cause in zip(rows, causes, strict=True)

@@ -1,6 +1,7 @@
 """The Predict tab."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from dash import html
 from dash.development.base_component import Component
@@ -19,6 +20,7 @@ from pcascope.components.figures.prediction import (
 )
 from pcascope.components.slots import Control
 from pcascope.components.widgets import aligned, button, export_button, notice_list, rounded, table, toolbar
+from pcascope.views.groups import shown_levels
 from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.observations import second_table_chip
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
@@ -56,6 +58,8 @@ def performance(analysis: TrackedAnalysis) -> Slots:
         return
     yield {"target-tools": _clearing(analysis, target)}
     found, design = analysis.with_number_kept().get(VALIDATION), analysis.get(DESIGN)
+    if found.levels:
+        found = replace(found, levels=tuple(shown_levels(analysis, target, found.levels)))
     verb = "predicts it" if found.beats_baseline else "does not clearly beat guessing"
     error = "" if found.best.rmse is None else f" Its typical error (RMSE) is {rounded(found.best.rmse, 4)}."
     allowing = "" if design.independent else f", allowing for {design.allowance}"

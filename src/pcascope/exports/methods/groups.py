@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pcascope.analysis.groups.permanova import MOST_PAIRED_GROUPS, Comparison
 from pcascope.analysis.notices import counted, listed
 from pcascope.analysis.pipeline.design import DESIGN
-from pcascope.analysis.pipeline.groups import GROUPS
+from pcascope.analysis.pipeline.groups import DIFFERENCES, GROUPS
 from pcascope.analysis.pipeline.observations import CLUSTERS, OUTLIERS, PROJECTION, observed
 from pcascope.analysis.pipeline.optional import if_possible
 from pcascope.analysis.pipeline.stage import Analysis
@@ -23,6 +23,8 @@ REFERENCES: dict[str, str] = {
     "Jackson 1991": "Jackson JE (1991) A User's Guide to Principal Components. Wiley, New York.",
     "Rousseeuw 1987": "Rousseeuw PJ (1987) Silhouettes: a graphical aid to the interpretation and validation "
     "of cluster analysis. Journal of Computational and Applied Mathematics 20, 53–65.",
+    "Smyth 2004": "Smyth GK (2004) Linear models and empirical Bayes methods for assessing differential "
+    "expression in microarray experiments. Statistical Applications in Genetics and Molecular Biology 3, 3.",
 }
 
 
@@ -92,7 +94,8 @@ def _comparison(analysis: Analysis, found: Comparison) -> Iterator[str]:
         if 2 < len(found.groups) <= MOST_PAIRED_GROUPS
         else "Each"
     )
+    kind = "a moderated F test (Smyth 2004)" if analysis.get(DIFFERENCES).moderated else "an F test"
     yield (
-        f"{pairs} variable was tested by an F test of the same model, with p-values adjusted for the false "
+        f"{pairs} variable was tested by {kind} of the same model, with p-values adjusted for the false "
         "discovery rate (Benjamini and Hochberg 1995)."
     )

@@ -1,4 +1,4 @@
-# Writes reference.csv from the simulated plots.csv. Run it in this folder: Rscript reference.R
+# Writes reference.csv and moderated.csv from the simulated tables. Run it in this folder: Rscript reference.R
 library(vegan)
 set.seed(1)
 plots <- read.csv("plots.csv", stringsAsFactors = TRUE)
@@ -23,3 +23,7 @@ reference <- rbind(
   data.frame(case = "spread", df = spread$Df[1], f = spread$F[1], r2 = NA, p = spread$`Pr(>F)`[1])
 )
 write.csv(reference, "reference.csv", row.names = FALSE)
+
+genes <- read.csv("genes.csv")
+moderated <- limma::eBayes(limma::lmFit(t(genes[-1]), model.matrix(~dose, genes)))
+write.csv(data.frame(p = moderated$p.value[, 2]), "moderated.csv")
