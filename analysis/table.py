@@ -53,6 +53,8 @@ class Guesses(BaseModel, frozen=True):
     sample_sheet: "Guesses | None" = None
     joined_by: str | None = None  # the table's column that the sample sheet's names match
     far_codes: dict[str, tuple[str, ...]] = {}  # the numbers that mean "missing", by column
+    unit_columns: tuple[str, ...] = ()  # of their cells, the leading number is read
+    ratings: dict[str, dict[str, int]] = {}  # the number for each answer, by column
     # Revision 1 read workbooks and Parquet as CSV, and named some columns otherwise. Its tables stay so.
     revision: int = 1
 

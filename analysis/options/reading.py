@@ -32,6 +32,10 @@ class ReadOptions(OptionGroup):
     """Whether a row with too few cells is an error, or ends in missing cells."""
     text_columns: tuple[str, ...] = ()
     """A column to read as text although it holds numbers."""
+    number_columns: tuple[str, ...] = ()
+    """A column to read as numbers: each cell's leading number, or else missing."""
+    ratings: Literal["numbers", "text"] | None = None
+    """What answers such as "Strongly agree" become."""
     missing_codes: tuple[str, ...] = ()
     """A further value that means "missing", such as -999."""
     missing_in: tuple[str, ...] = ()

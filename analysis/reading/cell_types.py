@@ -3,7 +3,7 @@
 import numpy as np
 
 from pcascope.analysis.arrays import Mask
-from pcascope.analysis.reading import codes, columns, likeness, roles
+from pcascope.analysis.reading import codes, columns, likeness, ratings, roles, units
 from pcascope.analysis.reading.columns import Tally
 from pcascope.analysis.reading.frame import Frame
 from pcascope.analysis.reading.numerals import Notation
@@ -17,6 +17,7 @@ def typed_columns(reading: Reading, frame: Frame, tally: Tally, notation: Notati
     reading.findings["other_mark_columns"] = other_marks
     columns.settle_other_marks(frame, tally, other_marks)
     is_text = _text_columns(reading, frame, tally, notation)
+    is_text &= ~_read_words(reading, frame, tally, is_text, notation)
     columns.read_annotated(frame, tally, ~is_text, notation)
     _read_codes(reading, frame, tally, ~is_text, notation)
     return is_text
@@ -26,7 +27,7 @@ def _text_columns(reading: Reading, frame: Frame, tally: Tally, notation: Notati
     if reading.stored:
         chosen = set(reading.stored.text_columns)
         return np.array([name in chosen for name in frame.names])
-    is_text, notices = columns.guess_text(frame, tally, notation)
+    is_text, notices = columns.guess_text(frame, tally, notation, reading.options)
     is_text[list(frame.known_text)] = True
     in_columns = reading.options.observations == "columns"
     is_text |= roles.guess_identifiers(frame, is_text, in_columns, bool(reading.options.header_rows))
@@ -36,6 +37,24 @@ def _text_columns(reading: Reading, frame: Frame, tally: Tally, notation: Notati
     chosen = set(reading.options.text_columns)
     is_text[[name in chosen for name in frame.names]] = True
     return is_text
+
+
+def _read_words(reading: Reading, frame: Frame, tally: Tally, is_text: Mask, notation: Notation) -> Mask:
+    """Ratings and numbers with units. Returns the columns that have become numeric."""
+    options = reading.options
+    if earlier := reading.earlier:
+        with_units, rated = earlier.unit_columns, earlier.ratings
+    else:
+        guessed, notices = units.guess_units(frame, is_text, options)
+        with_units = tuple(
+            name for name in (*guessed, *options.number_columns) if name not in options.text_columns
+        )
+        rated, offers = (
+            ({}, []) if options.ratings == "text" else ratings.guess_ratings(frame, tally, options)
+        )
+        reading.notices += notices + offers
+    reading.findings |= {"unit_columns": with_units, "ratings": rated}
+    return units.read_units(frame, tally, with_units, notation) | ratings.read_ratings(frame, tally, rated)
 
 
 def _read_codes(reading: Reading, frame: Frame, tally: Tally, numeric: Mask, notation: Notation) -> None:

@@ -43,7 +43,9 @@ class Tally:
         return np.asarray(self.counts[Kind.WORD])
 
 
-def guess_text(frame: Frame, tally: Tally, notation: Notation) -> tuple[Mask, list[Notice]]:
+def guess_text(
+    frame: Frame, tally: Tally, notation: Notation, options: ReadOptions
+) -> tuple[Mask, list[Notice]]:
     """A few stray words do not make a column text, and nor do many repeats of one among measurements."""
     numbers, words = tally.numbers, tally.words
     text = (words > np.maximum(numbers // 4, np.minimum(numbers - 1, 2))) & (words > 0)
@@ -54,21 +56,22 @@ def guess_text(frame: Frame, tally: Tally, notation: Notation) -> tuple[Mask, li
         if not vocabulary.names(vocabulary.CLASS, frame.names[column]):
             text[column] = not _are_annotated(cells[:1000], frame.kinds[:1000, column], notation)
     mixed = columns[(text & (numbers >= 3) & (3 * numbers >= words))[columns]]
-    doubtful = []
+    doubtful, decided = [], {*options.number_columns, *options.text_columns}
     for column, cells in zip(mixed.tolist(), frame.spell(mixed), strict=True):
         values = frame.values[:, column][~np.isnan(frame.values[:, column])]
         spellings = len(cells.filter(frame.kinds[:, column] == Kind.WORD).unique())
         fractional = (values != np.floor(values)).any() and numbers[column] > words[column]
         if fractional or len(np.unique(values)) > 4 * spellings:
             text[column] = False
-        elif numbers[column] >= words[column]:
+        elif numbers[column] >= words[column] and frame.names[column] not in decided:
             doubtful.append(column)
     if not doubtful:
         return text, []
     spelling, place = frame.cite(int(np.argmax(frame.kinds[:, doubtful[0]] == Kind.WORD)), doubtful[0])
     names = listed([frame.names[column] for column in doubtful])
     said = f"Read as text, because numbers and words are mixed: {names}. One word is “{spelling}” ({place})."
-    return text, [Notice(said, level="warning")]
+    chosen = [*options.number_columns, *(frame.names[column] for column in doubtful)]
+    return text, [Notice(said, (Remedy("Read the numbers", {"number_columns": chosen}),), "warning")]
 
 
 def _are_annotated(cells: pa.StringArray, kinds: Kinds, notation: Notation) -> bool:

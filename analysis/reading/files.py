@@ -54,9 +54,10 @@ def open_file(reading: Reading, path: Path) -> Opened:
     answer, payload = isolation.parsed(program, kind, as_bytes(file.content), wanted, limits, waiting)
     sheets, sheet = tuple(answer.get("sheets", ())), answer.get("sheet")
     reading.settle(sheet=sheet)
-    if len(sheets) > 1 and wanted is None:
+    others = tuple(answer.get("others", sheets if len(sheets) > 1 else ()))
+    if others and wanted is None:
         said = f"Read the {'table' if kind == 'R' else 'sheet'} “{sheet}”, one of {len(sheets):,}."
-        reading.notices.append(Notice(said, tuple(isolation.sheet_remedies(sheets, sheet))))
+        reading.notices.append(Notice(said, tuple(isolation.sheet_remedies(others, sheet))))
     if kind == "workbook":
         return Opened(Sheet.of(answer, payload, limits, reading.first_revision), sheets)
     records = _records(pa.ipc.open_stream(pa.py_buffer(payload)).read_all(), limits)

@@ -60,6 +60,10 @@ class Grid:
         cells = self.origin.cells(self.lines[rows], self.columns[columns])
         return [cells.slice(at * len(columns), len(columns)) for at in range(len(rows))]
 
+    def leading_labels(self, count: int) -> list[pa.StringArray]:
+        """The first cells of the columns of text at the left."""
+        return [cells[:count] for place, cells in self.kept.items() if place <= 2]
+
     def cut(self, rows: Mask, columns: Mask) -> "Grid":
         """Some rows of some columns. The cells move within their memory, which spoils this grid."""
         chosen, count = np.flatnonzero(columns), np.count_nonzero(rows)

@@ -11,7 +11,15 @@ import pyarrow as pa
 from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.notices import InputError, Notice, Remedy
 from pcascope.analysis.reading import vocabulary
-from pcascope.analysis.reading.numerals import Kind, Kinds, Notation, is_number, is_word, parse
+from pcascope.analysis.reading.numerals import (
+    Kind,
+    Kinds,
+    Notation,
+    columns_are_alike,
+    is_number,
+    is_word,
+    parse,
+)
 from pcascope.analysis.reading.tokens import Rows
 
 CORNER = 12  # the rows and columns of a file that are shown as they are
@@ -83,7 +91,15 @@ class Top:
 
     def is_data(self, row: int) -> bool:
         kinds = self.kinds[row, self.numeric]
-        return bool(is_number(kinds).sum() > is_word(kinds).sum())
+        return bool(is_number(kinds).sum() > is_word(kinds).sum()) and not self.is_years(row)
+
+    def is_years(self, row: int) -> bool:
+        """Whether the row has nothing but years, above columns of other numbers."""
+        columns = self.numeric & is_number(self.kinds[row])
+        values, below = self.values[row, columns], self.values[self.body][:, columns]
+        if len(values) < 2 or row >= self.body[0] or not np.isin(values, np.arange(1900, 2101)).all():
+            return False
+        return bool(((below > 1500) & (below < 2500)).mean() < 0.3)
 
     def filled(self, row: int) -> int:
         return int((self.kinds[row] != Kind.BLANK).sum())
@@ -126,14 +142,15 @@ def guess_skip(top: Top) -> int:
         fewer = top.filled(row) > top.filled(start) or used == 2
         if names and fewer and top.is_data(row + 1):
             start = row
-    if start and _completes_names(top, start - 1):
+    names_row = start
+    while start and _completes_names(top, start - 1, names_row):
         start -= 1
     return int(head.lines[start]) - 1
 
 
-def _completes_names(top: Top, row: int) -> bool:
+def _completes_names(top: Top, row: int, last: int) -> bool:
     """A sparse row is part of the header where the names below it repeat, or it fills their gaps."""
-    above, below = top.head.rows[row : row + 2]
+    above, below = top.head.rows[row], full_names(top.head.rows[row + 1 : last + 1], len(top.numeric))
     names = [name for name in below if name]
     used = np.flatnonzero((top.kinds[top.body] != Kind.BLANK).any(axis=0))
     gaps = [above[column] for column in used if not below[column]]
@@ -149,7 +166,12 @@ def guess_header_rows(top: Top) -> int:
     numbered = top.head.rows[0][1:] == [str(row) for row in range(1, len(top.head.rows))]
     if not top.numeric.any() or (numbered and top.width > 3):
         return 1
-    if not (_has_names(top) or top.head.widths[0] == top.width - 1 or _is_numeric_header(top, 0)):
+    if not (
+        _has_names(top)
+        or top.is_years(0)
+        or top.head.widths[0] == top.width - 1
+        or _is_numeric_header(top, 0)
+    ):
         return 0
     count = 1
     while count < min(len(top.head.rows) - 1, 10) and (
@@ -189,13 +211,21 @@ def _continues_header(top: Top, row: int) -> bool:
         return True
     if vocabulary.LIMITS_ROW.fullmatch(cells[0]):
         return True
+    if top.is_years(row) and (not cells[0] or is_word(top.kinds[0, top.numeric]).any()):
+        return not (cells[0] and _names_columns(top, row))
     if top.filled(row) == 1 and cells[0] and row > 1 and not top.numeric[0]:  # pandas names its index here
         return True
     measured = [bool(re.match(r"[-+−]?\d*[.,]\d", cell)) for cell in cells]  # 0.45**
     words = (is_word(top.kinds[row]) & top.numeric & ~np.array(measured)).sum()
-    return bool(words > is_number(kinds).sum() and not is_class_row(cells, top.numeric) and (
-        2 * words >= len(kinds) or any(map(vocabulary.UNIT.fullmatch, cells))
-    ))  # fmt: skip
+    if words <= is_number(kinds).sum() or (is_class_row(cells, top.numeric) and _names_columns(top, row)):
+        return False
+    return bool(2 * words >= len(kinds) or any(map(vocabulary.UNIT.fullmatch, cells)))
+
+
+def _names_columns(top: Top, count: int) -> bool:
+    """Whether the first rows could name samples in columns, which a further row then describes."""
+    names = {tuple(row[column] for row in top.head.rows[:count]) for column in np.flatnonzero(top.numeric)}
+    return 2 * len(names) > top.numeric.sum() or columns_are_alike(top.values[top.body][:, top.numeric])
 
 
 def is_class_row(cells: Sequence[str], numeric: Mask) -> bool:
@@ -248,10 +278,11 @@ def _is_numeric_header(top: Top, row: int) -> bool:
     )
 
 
-def naming_row(header: Sequence[Sequence[str]]) -> int:
-    """The header row that tells the columns apart best; the others hold groups or units."""
+def naming_row(header: Sequence[Sequence[str]], share: float = 1) -> int:
+    """The first header row that tells the columns apart (nearly) best; the others hold groups or units."""
     rows = ([] if at and vocabulary.LIMITS_ROW.fullmatch(row[0]) else row for at, row in enumerate(header))
-    return int(np.argmax([len({cell for cell in row if cell.strip("-=:")}) for row in rows]))
+    counts = np.array([len({cell for cell in row if cell.strip("-=:")}) for row in rows])
+    return int(np.argmax(counts >= share * counts.max()))
 
 
 def spread(row: Sequence[str]) -> list[str]:
@@ -260,11 +291,11 @@ def spread(row: Sequence[str]) -> list[str]:
     return [last := cell or last for cell in row]
 
 
-def column_names(header: Sequence[Sequence[str]], width: int) -> list[str]:
+def column_names(header: Sequence[Sequence[str]], width: int, share: float = 1) -> list[str]:
     """Names from the header rows, which may still be blank or repeat."""
     if not header:
         return [""] * width
-    main = naming_row(header)
+    main = naming_row(header, share)
     names, uses = list(header[main]), Counter(header[main])
     if len(header) > 1:
         rows = [spread(row) if index < main else row for index, row in enumerate(header)]
@@ -277,7 +308,7 @@ def column_names(header: Sequence[Sequence[str]], width: int) -> list[str]:
 
 def full_names(header: Sequence[Sequence[str]], width: int) -> list[str]:
     """Where merged cells leave names blank or equal, each takes those of the blocks that it lies in."""
-    names = column_names(header, width)
+    names = column_names(header, width, share=0.9)
     if not header or len(set(filter(None, names))) == len(names):
         return names
     if len(header) == 1:  # a name above the first column of each block

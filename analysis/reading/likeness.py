@@ -43,7 +43,8 @@ def _numeric_columns(top: Top, header_rows: int, training: Table) -> Mask:
     width, reading = len(top.numeric), training.guesses.reading
     if reading.observations == "columns":
         return np.arange(width) >= (reading.annotation_columns or 0)
-    names = header.column_names(top.head.rows[:header_rows], width)
+    naming = header.column_names if training.guesses.revision == 1 else header.full_names
+    names = naming(top.head.rows[:header_rows], width)
     if top.head.widths[0] == top.width - 1:  # R leaves out the name above its row names
         names = ["", *names[:-1]]
     return ~typed_like(header.distinct_names(names), np.ones(width, bool), training)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pcascope.analysis.arrays import Mask, Vector
+from pcascope.analysis.arrays import Mask, Matrix, Vector
 from pcascope.analysis.labels import string_buffers
 
 Kinds = NDArray[np.uint8]
@@ -90,6 +90,16 @@ def misfit(values: Vector, others: Vector) -> float:
     """By how many powers of ten the typical sizes of two sets of numbers differ; 0 if one has none."""
     sizes = [np.abs(each[np.isfinite(each) & (each != 0)]) for each in (values, others)]
     return abs(float(np.log10(np.median(sizes[0]) / np.median(sizes[1])))) if all(map(len, sizes)) else 0
+
+
+def columns_are_alike(values: Matrix) -> bool:
+    """Samples are measured in one unit, while variables seldom are."""
+    ranked, counts = np.sort(np.abs(values), axis=0), np.isfinite(values).sum(axis=0)
+    sizes = ranked[(0.9 * counts).astype(int), np.arange(len(counts))][counts > 0]
+    if not len(sizes):
+        return False
+    low, high = np.quantile(sizes, [0.1, 0.9])
+    return bool(high <= 8 * low)
 
 
 def parse(

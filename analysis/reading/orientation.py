@@ -10,7 +10,7 @@ from pcascope.analysis.notices import Notice, Remedy
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.header import is_class_row
-from pcascope.analysis.reading.numerals import Kind, is_number, is_word
+from pcascope.analysis.reading.numerals import Kind, columns_are_alike, is_number, is_word
 
 IN_COLUMNS = Remedy("Observations are in columns", {"observations": "columns"})
 IN_ROWS = Remedy("Observations are in rows", {"observations": "rows"})
@@ -130,7 +130,7 @@ def _evidence(outline: Outline, columns: int, samples: Mask) -> tuple[str, bool]
         return "", False
     step = max(1, (len(grid.lines) - rows) // 500)
     values = grid.values[rows::step][:, np.flatnonzero(samples)[:200]]
-    alike, tall = _columns_are_alike(values), len(grid.lines) > samples.sum()
+    alike, tall = columns_are_alike(values), len(grid.lines) > samples.sum()
     if (alike or not columns) and _mostly(vocabulary.SAMPLE_ID.fullmatch, heads):
         return f"the columns are named like samples ({heads[0]})", True
     if _mostly(vocabulary.FEATURE_ID.fullmatch, labels):
@@ -146,6 +146,9 @@ def _evidence(outline: Outline, columns: int, samples: Mask) -> tuple[str, bool]
         return f"the rows are named in “{corner}”", _rows_differ_in_scale(values)
     if alike and _rows_differ_in_scale(values) and not all(map(vocabulary.ON_AN_AXIS.fullmatch, heads)):
         return "the columns are alike while the rows differ greatly in size, as variables do", False
+    named = bool(naming) and not outline.numeric[0] and _mostly(lambda label: label[:1].isalpha(), labels)
+    if alike and named and len(grid.lines) >= max(500, 20 * samples.sum()) and _columns_agree(values):
+        return "hundreds of named rows have much the same order in every column, as genes do", False
     if alike and len(grid.lines) >= max(2000, 50 * samples.sum()) and not corner and not outline.numeric[0]:
         return (
             "thousands of named rows and a few similar columns suggest a table of features by samples",
@@ -163,14 +166,10 @@ def _is_ordered(values: np.ndarray) -> bool:
     return bool((steps > 0).all() or (steps < 0).all())
 
 
-def _columns_are_alike(values: Matrix) -> bool:
-    """Samples are measured in one unit, while variables seldom are."""
-    ranked, counts = np.sort(np.abs(values), axis=0), np.isfinite(values).sum(axis=0)
-    sizes = ranked[(0.9 * counts).astype(int), np.arange(len(counts))][counts > 0]
-    if not len(sizes):
-        return False
-    low, high = np.quantile(sizes, [0.1, 0.9])
-    return bool(high <= 8 * low)
+def _columns_agree(values: Matrix) -> bool:
+    """They rank the rows alike, as samples rank genes."""
+    ranks = np.argsort(np.argsort(np.nan_to_num(values), axis=0), axis=0)
+    return bool(ranks.mean(axis=1).var() > 0.7 * ranks.var())
 
 
 def _rows_differ_in_scale(values: Matrix) -> bool:

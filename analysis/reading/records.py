@@ -14,7 +14,7 @@ from pcascope.analysis.arrays import Indices, Mask
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.reading.grid import Grid
-from pcascope.analysis.reading.numerals import Kind, Notation, parse
+from pcascope.analysis.reading.numerals import Kind, Notation, is_number, parse
 from pcascope.analysis.reading.refusals import check_cell_length, check_width, too_many_cells
 
 
@@ -70,7 +70,8 @@ class Records:
             # Numbers that were stored as text are codes, unless they have fractions or some are true numbers.
             fractions = (values[:, place] > np.floor(values[:, place])).any()
             mixed = column.dtype == object and types.infer_dtype(column) != "string"
-            if isinstance(column.dtype, pd.CategoricalDtype) or not (fractions or mixed):
+            coded = is_number(kinds[:, place]).any() and not (fractions or mixed)
+            if isinstance(column.dtype, pd.CategoricalDtype) or coded:
                 labels.add(place)
         return Grid(
             origin=self,

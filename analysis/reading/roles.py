@@ -9,8 +9,10 @@ import numpy as np
 from pcascope.analysis.arrays import Mask, Vector
 from pcascope.analysis.notices import Notice, Remedy, listed
 from pcascope.analysis.options.recipe import Role
-from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.reading import strangers, vocabulary
 from pcascope.analysis.reading.frame import Frame
+from pcascope.analysis.reading.numerals import is_word
+from pcascope.analysis.reading.strangers import all_differ, counts_up, is_whole, present
 from pcascope.analysis.table import Table
 
 _MOST_CLASSES = 30
@@ -19,14 +21,6 @@ _DATE = re.compile(
     rf"(\d{{4}}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}"
     rf"|{_MONTH} \d\d?,? \d{{4}})([T ].*)?|\d\d?:\d\d(:\d\d.*)?|\d{{8}}T\d{{4,6}}Z?"
 )
-
-
-def _present(values: Vector) -> Vector:
-    return values[~np.isnan(values)]
-
-
-def _all_differ(values: Vector) -> bool:
-    return len(np.unique(values[:2000])) == len(values[:2000])
 
 
 def _described(count: int, transposed: bool) -> list[int]:
@@ -42,6 +36,8 @@ def guess_identifiers(frame: Frame, text: Mask, transposed: bool, headed: bool) 
     columns = np.array([column for column in _described(len(text), transposed) if not text[column]], np.intp)
     top = frame.values[:400, columns]
     columns = columns[~(top > np.floor(top)).any(axis=0) & ~np.isnan(top).all(axis=0)]
+    # Where most columns have 16 digits or more, they are large measurements.
+    huge = (np.abs(top) >= 1e13).any(axis=0).sum() > max(1, top.shape[1] / 2)
     for column, cells in zip(columns, frame.spell_top(columns), strict=True):
         name, values = frame.names[column], frame.values[:, column]
         lengths = set(map(len, filter(str.isdigit, cells)))
@@ -50,14 +46,23 @@ def guess_identifiers(frame: Frame, text: Mask, transposed: bool, headed: bool) 
             and min(lengths) > 2
             and any(cell[:1] == "0" for cell in cells if cell[1:].isdigit())
         )
-        long = min(lengths, default=0) > 15
+        long = min(lengths, default=0) > 15 and not huge
         named = vocabulary.names(vocabulary.IDENTIFIER, name) and not vocabulary.names(vocabulary.CLASS, name)
-        surely = padded or long or named or _are_dates(_present(values[:2000]), name)
+        leading = column == 0 or vocabulary.names(vocabulary.CODE, name)
+        lettered = leading and _has_lettered_codes(frame, int(column))
+        surely = padded or long or named or lettered or _are_dates(present(values[:2000]), name)
         found[column] = surely and not (values > np.floor(values)).any()
     # Spreadsheets, R and pandas leave the corner above the row names empty.
     blank_corner = headed and 0 in frame.unnamed and len(frame.unnamed) < len(text) / 2 + 1
-    found[0] |= frame.label_column or (blank_corner and _all_differ(frame.values[:, 0]) and len(text) > 2)
+    found[0] |= frame.label_column or (blank_corner and all_differ(frame.values[:, 0]) and len(text) > 2)
     return found
+
+
+def _has_lettered_codes(frame: Frame, column: int) -> bool:
+    """Such as 2A and 2B among the numbers of districts."""
+    words = is_word(frame.kinds[:, column])
+    cells = frame.spell(np.array([column]))[0].filter(words)[:50].to_pylist() if words.any() else []
+    return len({*cells}) > 1 and all(re.fullmatch(r"\d+[A-Za-z]|[A-Z]+[-_]?\d*", cell) for cell in cells)
 
 
 def _are_dates(values: Vector, name: str) -> bool:
@@ -114,12 +119,14 @@ def _judge_numbers(table: Table, columns: list[int], found: Roles) -> dict[str, 
     survey = any(vocabulary.names(vocabulary.RESPONSE_ID, name) for name in table.names[:30])
     coded: dict[str, Vector] = {}
     for column in columns:
-        name, values = table.names[column], _present(table.cells[:5000, column])
+        name, values = table.names[column], present(table.cells[:5000, column])
         if not len(values):
             continue
-        whole = not (values > np.floor(values)).any()
+        whole = is_whole(values)
         if survey and vocabulary.names(vocabulary.SURVEY_RECORD, name):
             found.set_aside(name, "survey record")
+        elif _holds_notes(table, column):
+            found.set_aside(name, "stray notes", "ignored")
         elif reason := _placing(values, name) or (whole and _numbering(values, name, column == 0)):
             found.set_aside(name, reason)
         elif whole and len(levels := np.unique(values)) <= min(_MOST_CLASSES, max(2, len(table.cells) // 2)):
@@ -130,8 +137,14 @@ def _judge_numbers(table: Table, columns: list[int], found: Roles) -> dict[str, 
     measured = [table.names[column] for column in columns if table.names[column] not in found.roles]
     if len(measured) > 2:
         _judge_edges(table, measured, coded, found)
-        _judge_strangers(measured, coded, found)
+        _judge_strangers(table, [name for name in measured if name not in found.roles], coded, found)
     return coded
+
+
+def _holds_notes(table: Table, column: int) -> bool:
+    """Whether it has no name, though the others have, and next to no cells."""
+    unnamed = table.header and re.fullmatch(r"Column \d+", table.names[column])
+    return bool(unnamed and np.isnan(table.cells[:, column]).mean() > 0.8)
 
 
 def _placing(values: Vector, name: str) -> str | None:
@@ -161,6 +174,8 @@ def _numbering(values: Vector, name: str, first: bool) -> str | None:
         return "date"
     if count > 4 and (steps == 1).all() and (first or (values[0] in (0, 1) and count > 7)):
         return "row number"
+    if count > 4 and vocabulary.names(vocabulary.CODE, name) and all_differ(values):
+        return "identifier"
     if vocabulary.names(vocabulary.OBSERVATION, name) and values.min() >= 0:
         # "No" is also nitric oxide, and "cases" and "samples" are counts.
         unambiguous = re.fullmatch(
@@ -170,12 +185,12 @@ def _numbering(values: Vector, name: str, first: bool) -> str | None:
         if (
             unambiguous
             or restarting
-            or (_all_differ(values) and (first or rising) and not name.lower().endswith("s"))
+            or (all_differ(values) and (first or rising) and not name.lower().endswith("s"))
         ):
             return "identifier"
     if first and rising and count >= 30 and np.ptp(values) < 5 * count and len(np.unique(steps)) > 1:
         return "identifier"
-    if count >= 20 and values.min() >= 1e8 and values.max() < 1.01 * values.min() and _all_differ(values):
+    if count >= 20 and values.min() >= 1e8 and values.max() < 1.01 * values.min() and all_differ(values):
         return "identifier"
     return None
 
@@ -190,7 +205,7 @@ def _judge_edges(table: Table, measured: list[str], coded: Mapping[str, Vector],
     for name in (measured[-1], measured[0]):
         if name not in coded or not 2 <= len(levels := coded[name]) <= len(table.cells) / 5:
             continue
-        values = _present(table.column(name))
+        values = present(table.column(name))
         counts = np.unique(values, return_counts=True)[1]
         others = [other for key, other in coded.items() if key != name]
         among_measurements = len(coded) <= max(1, len(measured) / 4) and len(levels) <= 12
@@ -198,15 +213,11 @@ def _judge_edges(table: Table, measured: list[str], coded: Mapping[str, Vector],
         alike = 1 + sum((other[0], other[-1]) == (levels[0], levels[-1]) for other in others)
         balanced = len(levels) > 2 and counts.min() >= 10 and counts.max() < 1.3 * counts.min()
         unlike = among_measurements or fewest or (balanced and alike <= max(1, len(measured) / 10))
-        in_blocks = _counts_up(levels) and np.count_nonzero(np.diff(values)) < len(levels)
+        in_blocks = counts_up(levels) and np.count_nonzero(np.diff(values)) < len(levels)
         named = vocabulary.words(name) in ("quality", "y", "grade", "rating")
         if unlike and (headless or in_blocks or named):
             found.set_aside(name, "class code")
             return
-
-
-def _counts_up(levels: Vector) -> bool:
-    return bool(levels[0] in (0, 1) and (np.diff(levels) == 1).all())
 
 
 def _dwarfs_the_rest(table: Table, measured: list[str]) -> bool:
@@ -217,15 +228,18 @@ def _dwarfs_the_rest(table: Table, measured: list[str]) -> bool:
     return bool(varied and (first == np.floor(first)).all() and np.median(first) > max(1e5, 50 * rest))
 
 
-def _judge_strangers(measured: list[str], coded: Mapping[str, Vector], found: Roles) -> None:
-    """Age is not a further answer on a rating scale, nor sugar content a further wavelength."""
-    ratings = sum(3 <= np.ptp(levels) <= 10 for levels in coded.values())
-    on_an_axis = {name for name in measured if vocabulary.ON_AN_AXIS.fullmatch(name)}
-    for name in (name for name in measured if name not in found.roles):
-        if ratings >= max(8, 0.85 * len(measured)) and vocabulary.words(name) == "age":
-            found.set_aside(name, "describes the respondents")
-        elif len(on_an_axis) >= max(30, 0.85 * len(measured)) and not any(map(str.isdigit, name)):
-            found.set_aside(name, "not part of the series")
+def _judge_strangers(table: Table, measured: list[str], coded: Mapping[str, Vector], found: Roles) -> None:
+    by_evidence: dict[str, list[str]] = {}
+    for name, reason, evidence in strangers.find(table, measured, coded):
+        if name not in found.roles:
+            found.set_aside(name, reason, "ignored" if reason == "rounding residue" else "metadata")
+            by_evidence.setdefault(evidence, []).append(name)
+    for evidence, names in by_evidence.items():
+        remedy = Remedy(
+            f"Analyse {'it' if len(names) == 1 else 'them'}", roles=dict.fromkeys(names, "variable")
+        )
+        said = f"Not analysed, because {evidence}: {listed([f'“{name}”' for name in names])}."
+        found.notices.append(Notice(said, (remedy,)))
 
 
 def _doubts(table: Table, analysed: list[str], coded: Mapping[str, Vector]) -> Iterator[Notice]:
@@ -235,15 +249,19 @@ def _doubts(table: Table, analysed: list[str], coded: Mapping[str, Vector]) -> I
         for name in analysed
         if vocabulary.names(vocabulary.POSITION, name) or vocabulary.names(vocabulary.MAIN_CLASS, name)
     ]
-    few = {name: coded[name] for name in analysed if name in coded and len(coded[name]) > 1}
+    few = {name: coded[name] for name in analysed if name in coded and 1 < len(coded[name]) <= 12}
     codes = [
         name
         for name, levels in few.items()
         if len(levels) <= min(12, len(table.cells) / 5)
-        and ((len(levels) <= 4 and _counts_up(levels)) or (name == analysed[-1] and len(few) == 1))
+        and ((len(levels) <= 4 and counts_up(levels)) or (name == analysed[-1] and len(few) == 1))
     ]
     if len(few) <= 0.6 * len(analysed) and len(analysed) <= 50:  # else such values are the table's nature
         doubts += [name for name in codes if name not in doubts]
+    first = present(table.column(analysed[0])[:5000]) if analysed else np.empty(0)
+    sorted_by = len(first) > 9 and is_whole(first) and (np.diff(first) >= 0).all() and first[0] < first[-1]
+    if sorted_by and analysed[0] not in doubts:
+        doubts.insert(0, analysed[0])
     if doubts and len(analysed) - len(doubts) > 1:
         names = listed([f"“{name}”" for name in doubts])
         text = f"Analysed as measurements, but perhaps codes or positions: {names}."
@@ -255,7 +273,8 @@ def _best_label(table: Table, found: Roles) -> str | None:
     rows = len(table.cells)
 
     def merit(name: str) -> tuple[bool, bool, bool]:
-        named = vocabulary.heads_labels(name) or name == table.names[0]
+        row_numbers = name == "Column 1" and table.levels[name][0].isdigit()
+        named = (vocabulary.heads_labels(name) or name == table.names[0]) and not row_numbers
         return (
             found.reasons.get(name) != "date" or name == table.names[0],
             named,
@@ -282,10 +301,10 @@ def best_group(table: Table, roles: Mapping[str, Role], reasons: Mapping[str, st
         ):
             continue
         values = table.column(name)
-        present = _present(values)
-        count = len(table.levels[name]) if name in table.levels else len(np.unique(present))
-        if 2 <= count <= min(_MOST_CLASSES, len(present) - 1) and len(present) > len(values) / 2:
+        known = present(values)
+        count = len(table.levels[name]) if name in table.levels else len(np.unique(known))
+        if 2 <= count <= min(_MOST_CLASSES, len(known) - 1) and len(known) > len(values) / 2:
             words = vocabulary.words(name)
             named = vocabulary.names(vocabulary.CLASS, name) + bool(vocabulary.MAIN_CLASS.fullmatch(words))
-            merits[name] = (count <= 12, named, len(present) == len(values))
+            merits[name] = (count <= 12, named, len(known) == len(values))
     return max(merits, key=merits.__getitem__, default=None)

@@ -1,5 +1,6 @@
 """The steps from a grid to a table: orientation, the types of the columns, a pivot, and roles."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.levels import encode_text
 from pcascope.analysis.reading.name_parts import offer_name_parts
 from pcascope.analysis.reading.numerals import Notation
+from pcascope.analysis.reading.sheets import Sheet
 from pcascope.analysis.reading.state import Reading
 from pcascope.analysis.table import Guesses, Table
 
@@ -61,7 +63,10 @@ def _frame(reading: Reading, grid: Grid, notation: Notation) -> Frame:
         reading.settle(observations="columns" if in_columns else "rows")
         reading.notices += notices
     if reading.options.observations == "rows":
-        return as_written(grid)
+        frame = as_written(grid)
+        reading.notices += _hidden_columns(grid, frame.names)
+        return frame
+    reading.notices += [Notice(notice.text) for notice in _hidden_columns(grid, grid.names)]
     left, above = reading.options.annotation_columns, reading.options.annotation_rows
     details: tuple[str, ...] = ()
     if reading.stored:
@@ -83,6 +88,14 @@ def _frame(reading: Reading, grid: Grid, notation: Notation) -> Frame:
         reading.notices.append(Notice(f"Read as descriptions of the observations: {names}.", (remedy,)))
     reading.settle(annotation_rows=above, annotation_columns=left)
     return frame
+
+
+def _hidden_columns(grid: Grid, names: Sequence[str]) -> list[Notice]:
+    places = grid.origin.hidden_places if isinstance(grid.origin, Sheet) else []
+    if not (hidden := [names[at] for at in np.flatnonzero(np.isin(grid.columns, places))]):
+        return []
+    remedy = Remedy("Leave them out", roles=dict.fromkeys(hidden, "ignored"))
+    return [Notice(f"Read the columns that the workbook hides: {listed(hidden)}.", (remedy,))]
 
 
 def _pivot(reading: Reading, table: Table) -> tuple[long.Pivot | None, list[Notice]]:

@@ -27,11 +27,18 @@ def read_untidy(
     """Fill an empty grid. `cells_a_row` is the fewest allowed and expected."""
     (fewest, expected), width = cells_a_row, len(grid.columns)
     remarks: list[int] = []
+    # A header of numbers alone may equal a row of data, unless it has the blanks of merged cells.
+    repeatable = [
+        names
+        for names in grid.header
+        if any(map(str.isalpha, "".join(names)))
+        or (len(grid.header) > 1 and not (names[0] or grid.first_names))
+    ]
 
     def placed() -> Iterator[tuple[Block, slice]]:
         count = 0
         for block in blocks:
-            aside = _remarks(block, grid.header, expected)
+            aside = _remarks(block, repeatable, expected)
             remarks.extend(block.lines[aside].tolist())
             if len(block := block.only(~aside)):
                 if count + len(block) > len(grid.values):
@@ -79,21 +86,19 @@ def read_untidy(
     )
 
 
-def _remarks(block: Block, header: list[list[str]], least: int) -> Mask:
+def _remarks(block: Block, repeatable: list[list[str]], least: int) -> Mask:
     """Comments, section titles and repeats of the header. Each row is judged by itself."""
     first = block.pick(np.array([0]))
     remarks = np.zeros(len(block), bool)
     if least > 1 and (sparse := (block.widths < least) | (block.filled == 1)).any():
         remarks = sparse & matches(first, "^#")
         remarks |= (block.widths == 1) & (least > 2) & ~matches(first, r"^[-+]?[\d.,]+$")
-    for names in header if least > 1 else ():
+    for names in repeatable if least > 1 else ():
         alike = pc.equal(first, names[0]).to_numpy(zero_copy_only=False)
         if alike.any():
             alike &= pc.equal(block.pick(np.array([1])), names[1]).to_numpy(zero_copy_only=False)
             for row in np.flatnonzero(alike).tolist():
-                remarks[row] |= block.row(row, least) == names[:least] and any(
-                    map(str.isalpha, "".join(names))
-                )
+                remarks[row] |= block.row(row, least) == names[:least]
     return remarks
 
 

@@ -1,4 +1,4 @@
-"""What people call their columns. Patterns match a whole name, in lower case with spaces between words."""
+"""What people call their columns. Patterns match a whole name, in lower case, unaccented, with spaces."""
 
 import re
 import unicodedata
@@ -12,6 +12,10 @@ IDENTIFIER = re.compile(
     r"|(sample|subject|patient|participant|case|record|serial|row|animal|specimen|accession|s|sl|sr)"
     r"( code)? (no|nr|num|number|code)"
 )
+# Codes of places and things. Counts are called "number" too, so the values must all differ.
+CODE = re.compile(
+    r"(.* )?(cod|code|codigo|codice|kode?|nr|key|geoid|\w*kennziffer|\w*schlussel)( .*)?|.*(编号|序号|代码)"
+)
 # These also name measurements, so the values must agree.
 OBSERVATION = re.compile(
     r"(sample|subject|patient|participant|respondent|individual|specimen|animal|mouse|case|record|observation"
@@ -24,17 +28,19 @@ CLASS = re.compile(
     r"|cultivar|diagnosis|condition|treatment|genotype|phenotype|sex|gender|batch|cohort|status|code)(e?s)?"
     r"|(class|group|batch|cluster) (id|no|number|label|name)|target|outcome|education|race|ethnicity|region"
     r"|site|origin|tissue|strain|block|replicate|rep|digit|(customer )?segment|channel|survived|churn"
-    r"|trt|treat|stratum|strata"
+    r"|trt|treat|stratum|strata|breed|sex[eo]|sesso|geschlecht|genero|(clase|tipo|especie|espece|categori[ae])s?"
+    r"|trata?mi?ento|traitement|behandlung|bloco|bloque|bloc|repeticao|repeticion|variedade?|variete|genotipo"
+    r"|性别|类别|组别|处理"
 )
 MAIN_CLASS = re.compile(r"class|group|label|species|diagnosis|condition|treatment|target|outcome|survived")
 TARGET = re.compile(r"target|outcome|target (variable|value|class)")
 DATE = re.compile(r"(.* )?(date|datum|fecha|timestamp|datetime|dob)( .*)?|day|time|month")
-YEAR = re.compile(r"year|yr|année|annee|jahr|año")
+YEAR = re.compile(r"year|yr|annee|jahr|ano|anno|年份")
 # Parts of a date, with the values that they take.
 CALENDAR = (
     (YEAR, 1800, 2100),
     (re.compile(r"month|mnth|mois|monat|mes"), 1, 12),
-    (re.compile(r"day|jour|tag|día|dia|weekday|day of (the )?(week|month)"), 0, 31),
+    (re.compile(r"day|jour|tag|dia|weekday|day of (the )?(week|month)"), 0, 31),
     (re.compile(r"week|quarter|season"), 0, 53),
     (re.compile(r"hour"), 0, 24),
 )
@@ -76,13 +82,13 @@ QUANTITIES = tuple(
     )
 )
 FEATURE_ID = re.compile(
-    r"ENS[A-Z]*[GTP]\d{6,}.*|\d+(_[a-z])?_at|ILMN_\d+|cg\d{8}|(?i:z?otu|asv|gene)[_ -]?\d+|[NX][MR]_\d+.*"
+    r"ENS[A-Z]*[GTP]\d{6,}.*|[\w./-]+_at|ILMN_\d+|cg\d{8}|(?i:z?otu|asv|gene)[_ -]?\d+|[NX][MR]_\d+.*"
     r"|AT[1-5]G\d{5}|FBgn\d+|WBGene\d+|[a-z]{3}-(miR|let)-.*"
 )
 SAMPLE_ID = re.compile(r"([SED]RR|GSM|SAMN)\d+.*|(TCGA|GTEX)[-.].*|(?i:sample|patient|subject)[-_ .]?\w?\d+")
 
 LONG_VARIABLE = re.compile(
-    r"(variable|target|detector|assay|gene|analyte|parameter|feature|measure"
+    r"(.* )?(variable|target|detector|assay|gene|analyte|parameter|feature|measure"
     r"|measurement|metric|indicator|trait"
     r"|compound|metabolite|protein|element|marker|question|characteristic"
     r"|attribute)( name| id| symbol)?|key|name"
@@ -98,7 +104,15 @@ UNIT = re.compile(
     r"|(?i:pp[mbt]|min|h|hrs?|days?|years?|yrs?|units?|counts?|deg ?[cf]?|mmhg|bpm"
     r"|ntu|psu|lbs?|ft|in|usd|eur|a\.?u\.?)"
 )
-TOTAL = r"(?i)\b(sub-?)?(totals?|totale|sum|summe|gesamt)\b"
+TOTAL = (
+    r"(?i)\b(sub-?)?(totals?|total[ei]|totaal|sum|sum[am]|soma|\w*summe|(ins)?gesamt)\b"
+    r"|[合总小][计計]|итого|всего"
+)
+AGGREGATE = (
+    r"(?i)^\W*((the )?(whole|entire|all) \pL+|world|monde|mundo|welt|na[tc]ional|overall|ensemble|全国"
+    r"|(\pL+ )?(total|insgesamt|average|mean|moyenne|promedio|durchschnitt)"
+    r"|(oecd|eu|ue)\W*(\d\d|total)?)\W*$"
+)
 # What HTSeq and STAR list among the genes.
 UNASSIGNED = (
     r"^(__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
@@ -106,7 +120,7 @@ UNASSIGNED = (
 )
 SUMMARY = re.compile(
     r"(?i)((grand |column |overall )?(totals?|totale|sum|summe|gesamt|mean|average"
-    r"|avg|moyenne|mittelwert|median)"
+    r"|avg|moyenne|mittelwert|median|promedio|m[eé]dia|insgesamt|[合总][计計]|平均值?|итого)"
     r"|min(imum)?|max(imum)?|s\.?d\.?|std\.?( ?dev\.?)?|stdev|standard deviation|sem|variance):?"
 )
 
@@ -118,7 +132,8 @@ def names(pattern: re.Pattern[str], name: str) -> bool:
 
 @lru_cache(maxsize=8192)  # each name is tried against many patterns
 def words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    bare = name if name.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name))
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(bare)).lower()))
 
 
 def heads_labels(name: str) -> bool:

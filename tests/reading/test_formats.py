@@ -140,3 +140,14 @@ def test_nothing_is_unpacked_to_the_temporary_folder(frame, saved, tmp_path, mon
         )
     assert seen
     assert not any(seen)
+
+
+def test_what_a_workbook_hides_is_read_and_can_be_left_out(frame, read):
+    def hide(sheet):
+        sheet.row_dimensions[3].hidden = sheet.column_dimensions["B"].hidden = True
+
+    book = sheet_of([list(frame), *frame.to_numpy().tolist()], hide)
+    table = read(book)
+    rows, columns = (notice.remedies[0] for notice in table.notices)
+    assert (len(table.cells), columns.roles) == (12, {"b": "ignored"})
+    np.testing.assert_array_equal(read(book, **rows.options).cells, frame.drop("s1"))

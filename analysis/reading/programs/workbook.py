@@ -129,8 +129,9 @@ def convert(
     sheets = book.open()
     names = [sheet.name for sheet in sheets]
     visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
-    name = wanted or _first_with_data(book, visible or names)
-    if name not in names:
+    ranked = [wanted] if wanted else _with_data(book, visible or names)
+    name = ranked[0] if ranked else None
+    if name is None or name not in names:
         return {"sheets": names, "problem": "sheet"}, b""
     sheet = book.sheet(name)
     rows, columns, numbers, size = array("i"), array("i"), array("d"), 0
@@ -144,7 +145,8 @@ def convert(
         size += sum(map(len, filter(None, spelled)))
         if len(rows) > max_cells or size > max_bytes:
             return {"sheets": names, "problem": "size" if size > max_bytes else "cells"}, b""
-    hidden = {"hidden_rows": sheet.hidden_rows, "hidden_columns": sheet.hidden_columns}
+    others = [*ranked[1:], *(other for other in names if other not in [*visible, *ranked])]
+    hidden = {"others": others, "hidden_rows": sheet.hidden_rows, "hidden_columns": sheet.hidden_columns}
     answer = {"sheets": names, "sheet": name, "left": sheet.left, "texts": texts, **hidden}
     return answer, numbers.tobytes() + rows.tobytes() + columns.tobytes()
 
@@ -165,21 +167,23 @@ def _with_merged_labels(sheet: _Sheet) -> Iterator[_Row]:
         yield number, cells
 
 
-def _first_with_data(book: _Workbook, names: list[str]) -> str | None:
-    """Pass over cover pages and notes, whose tables are small beside the largest."""
+def _with_data(book: _Workbook, names: list[str]) -> list[str]:
+    """The sheets that are not empty. Cover pages and notes, whose tables are small, come last."""
     if len(names) < 2:
-        return next(iter(names), None)
-    sizes = [_largest_table(book.sheet(name)) for name in names]
-    return next(name for name, size in zip(names, sizes, strict=True) if size >= max(sizes) / 5)
+        return names
+    sizes = {name: _largest_table(book.sheet(name)) for name in names}
+    filled = [name for name in names if sizes[name]] or names[:1]
+    return sorted(filled, key=lambda name: sizes[name] < max(sizes.values()) / 5)
 
 
 def _largest_table(sheet: _Sheet) -> float:
     """The most numbers, typed as text or not, in rows that follow each other. Text alone counts a little."""
+    rows = [cells.values() for _, cells in islice(sheet.rows, 200)]
     counts = [
-        sum(isinstance(cell, int | float) or bool(_NUMERAL.fullmatch(str(cell))) for cell in cells.values())
-        for _, cells in islice(sheet.rows, 200)
+        sum(isinstance(cell, int | float) or bool(_NUMERAL.fullmatch(str(cell))) for cell in row)
+        for row in rows
     ]
-    return max((0.5 + sum(run) for _, run in groupby(counts, bool)), default=0)
+    return max((sum(run) for _, run in groupby(counts, bool)), default=0) + sum(map(len, rows)) / 100
 
 
 def _number(cell: object) -> float:

@@ -1,0 +1,133 @@
+"""Columns of numbers that are unlike the others, and so no measurements of the same kind.
+
+Each rule goes by the values, and yields a column with its reason and its evidence.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from pcascope.analysis.arrays import Vector
+from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.table import Table
+
+Finding = tuple[str, str, str]  # the column, what it is, and the evidence for that
+Coded = Mapping[str, Vector]  # the distinct values of the columns that hold a few whole numbers
+
+_ROUNDING = 1e-12  # of a sum in double precision, relative to its terms
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?=\D*$)")  # the last one of a name
+
+
+def present(values: Vector) -> Vector:
+    return values[~np.isnan(values)]
+
+
+def all_differ(values: Vector) -> bool:
+    return len(np.unique(values[:2000])) == len(values[:2000])
+
+
+def is_whole(values: Vector) -> bool:
+    """Past 10¹³ it says nothing that the fractions are gone."""
+    return not (values > np.floor(values)).any() and not (np.abs(values) > 1e13).any()
+
+
+def counts_up(levels: Vector) -> bool:
+    return bool(levels[0] in (0, 1) and (np.diff(levels) == 1).all())
+
+
+def find(table: Table, measured: list[str], coded: Coded) -> Iterator[Finding]:
+    """Among the columns that would be analysed."""
+    yield from _leading_codes(table, measured, coded)
+    yield from _residues(table, measured)
+    yield from _beside_ratings(table, measured, coded)
+    yield from _beside_a_series(measured)
+
+
+def _leading_codes(table: Table, measured: list[str], coded: Coded) -> Iterator[Finding]:
+    """Tables start with what their rows are sorted by: a place's code, a group's number, a replicate's."""
+    for name in measured[: min(4, len(measured) - 2)]:
+        values, place = present(table.column(name)[:5000]), table.positions[name]
+        if len(values) < 6 or not is_whole(values) or values.min() < 0:
+            return
+        steps = np.diff(values)
+        levels, counts = np.unique(values, return_counts=True)
+        following = table.levels.get(table.names[place + 1], ())
+        names_follow = len(following) > 0.8 * len(table.cells) and not following[0][:1].isdigit()
+        if len(levels) == len(values) and names_follow and (place == 0 or (steps > 0).mean() > 0.9):
+            yield name, "identifier", "each row has its own whole number, in front of its name"
+        elif name == measured[0] and len(values) > 9 and (steps == steps[0]).all() and steps[0] > 0:
+            yield name, "identifier", "its whole numbers rise in equal steps"
+        elif _is_group(values, levels, counts) and not _is_common(name, coded, measured):
+            yield name, "class code", "the rows are arranged by its few whole numbers"
+        else:
+            return
+
+
+def _is_group(values: Vector, levels: Vector, counts: Vector) -> bool:
+    if not 2 <= len(levels) <= len(values) / 2:
+        return False
+    runs = np.count_nonzero(np.diff(values)) + 1
+    balanced = counts.min() == counts.max()
+    if runs == len(levels):  # a table sorted by age has many runs, of uneven length
+        return bool(balanced or counts_up(levels) or (len(levels) <= 6 and len(values) >= 5 * len(levels)))
+    # Replicates within groups: 1, 2, 3, 1, 2, 3.
+    steps = np.diff(values)
+    cycles = ((steps == 0) | (steps == 1) | (steps == 1 - len(levels))).all() and len(values) >= 12
+    return bool(balanced and levels[0] == 1 and counts_up(levels) and cycles and len(levels) > 2)
+
+
+def _is_common(name: str, coded: Coded, measured: list[str]) -> bool:
+    """Whether many other columns have the same range, as the items of a questionnaire do."""
+    return name in coded and sum(other[-1] == coded[name][-1] for other in coded.values()) > max(
+        2, len(measured) / 3
+    )
+
+
+def _residues(table: Table, measured: list[str]) -> Iterator[Finding]:
+    """Rounding leaves a few multiples of one tiny amount, which a tiny measurement does not have."""
+    top = table.cells[:2000, [table.positions[name] for name in measured]]
+    largest = np.fmax.reduce(np.abs(top))
+    tiny = (largest > 0) & (largest < _ROUNDING * np.fmax.reduce(largest))
+    for column in np.flatnonzero(tiny).tolist():
+        values = present(top[:, column])
+        multiples = values / np.abs(values[values != 0]).min()
+        if values.min() <= 0 and np.abs(multiples - multiples.round()).max() < 0.01:
+            yield measured[column], "rounding residue", "it is zero but for rounding"
+
+
+def _beside_ratings(table: Table, measured: list[str], coded: Coded) -> Iterator[Finding]:
+    """Age, a yes or no and a total score are not further answers on a rating scale."""
+    tops = {name: levels[-1] for name, levels in coded.items() if levels[0] >= 0 and 3 <= levels[-1] <= 10}
+    uses = Counter(tops.values())
+    scales = [top for top, count in uses.items() if count >= max(3, len(measured) / 5)]
+    items = [name for name, top in tops.items() if top in scales]
+    # Counts of rare species also end at 3 or 4, but most of them are 0.
+    if (
+        len(items) < max(6, 2 * len(measured) / 3)
+        or np.mean([(table.column(name)[:500] == 0).mean() for name in items]) > 0.4
+    ):
+        return
+    families = Counter(_NUMBER.sub("#", name) for name in measured)  # WS1, WS2, ... are items on any scale
+    for name in measured:
+        if (name not in tops or tops[name] > max(scales)) and families[_NUMBER.sub("#", name)] < 3:
+            yield name, "describes the respondents", f"{len(items):,} other columns share a rating scale"
+
+
+def _beside_a_series(measured: list[str]) -> Iterator[Finding]:
+    """Sugar content is not a further wavelength, whether these are called 900 or NIR.900 nm."""
+    if len(measured) < 30:
+        return
+    pattern = Counter(_NUMBER.sub("#", name) for name in measured).most_common(1)[0][0]
+    numbers = [
+        found[0] for name in measured if _NUMBER.sub("#", name) == pattern and (found := _NUMBER.search(name))
+    ]
+    places = [
+        float(number.replace(",", ".")) for number in numbers if vocabulary.ON_AN_AXIS.fullmatch(number)
+    ]
+    ordered = pattern == "#" or places in (sorted(places), sorted(places, reverse=True))
+    if ordered and len(places) >= max(30, 0.85 * len(measured)):
+        for name in measured:
+            if not any(map(str.isdigit, name)):
+                yield name, "not part of the series", f"{len(places):,} other columns form a series"
