@@ -22,7 +22,7 @@ class DeferredGrid(AgGrid):  # type: ignore[misc]
 
 
 class DeferredDropdown(dcc.Dropdown):
-    """A plain select, until it is given so many choices that it needs a search."""
+    """A plain select, until it is in sight and needs a search or several choices at once."""
 
     def to_plotly_json(self) -> Any:
         dropdown = super().to_plotly_json()  # type: ignore[no-untyped-call]

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from pcascope.analysis.options import Options
 from pcascope.components.export_dialogs import export_dialog, figure_dialog
+from pcascope.components.glossary import HELP
 from pcascope.components.live import STOPS, Threshold
 from pcascope.components.tabs import TABS, tab_layout
 from pcascope.components.versions import versions_button
@@ -17,7 +18,7 @@ from pcascope.components.widgets import (
     button,
     field,
     fold,
-    help_mark,
+    explained,
     icon,
     icon_button,
     number,
@@ -31,6 +32,7 @@ THRESHOLD_NAMES: dict[Threshold, str] = {
     "variance": "Variance target",
     "cutoff": "Loading cut-off",
 }
+_TERMS = {**THRESHOLD_NAMES, "keep": "Components kept", "scale": "Scaling"}
 _ABOUT_ROWS = ("observations", "groups", "predict")
 
 
@@ -52,15 +54,22 @@ def _threshold(name: Threshold) -> Component:
         "step": round(stops[1] - stops[0], 3),
         "percent": name == "variance",
     }
-    caption = html.Div([html.Span(label), help_mark(name)], className="caption")
+    caption = explained(html.Span(label), name)
     inputs = html.Div(id=name, className="slider", **attributes(data_scale=json.dumps(scale)))
-    return html.Div([caption, inputs], className="field threshold")
+    return html.Div([caption, inputs], className=f"field threshold {name}")
+
+
+def _choice(control: Any) -> Component:
+    caption = explained(html.Label(_TERMS[control.id], htmlFor=control.id), control.id)
+    return html.Div([caption, control], className="field")
 
 
 def _sidebar(most_permutations: int) -> Component:
+    sliders = html.Div([_threshold(name) for name in THRESHOLD_NAMES], className="thresholds")
+    keep = panel("keep", _choice(select("keep")), html.P(id="keep-note", className="note"))
     settings = panel(
         "settings",
-        field("Scaling", select("scale", SCALES), "scale"),
+        _choice(select("scale", SCALES)),
         fold(
             "Permutations and seed",
             field("Permutations", number("permutations", 19, most_permutations), "permutations"),
@@ -68,11 +77,10 @@ def _sidebar(most_permutations: int) -> Component:
         ),
         className="settings",
     )
-    keep = panel(
-        "keep", field("Components kept", select("keep"), "keep"), html.P(id="keep-note", className="note")
-    )
-    sliders = html.Div([_threshold(name) for name in THRESHOLD_NAMES], className="thresholds")
-    return html.Aside([sliders, keep, settings], className="sidebar", **attributes(aria_label="Settings"))
+    # A keyboard cannot rest on a term, so the same explanations are here.
+    terms = [html.P([html.Strong(f"{name}. "), HELP[term]], className="note") for term, name in _TERMS.items()]
+    parts = [sliders, keep, settings, fold("Help", *terms)]
+    return html.Aside(parts, className="sidebar", **attributes(aria_label="Settings"))
 
 
 def _verdict() -> Component:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from pcascope.analysis.notices import Notice, Remedy
@@ -51,6 +51,12 @@ def help_mark(term: str) -> Component:
     return html.Span([mark, popover], className="help")
 
 
+def explained(label: Component, term: str) -> Component:
+    """A caption that explains itself under the pointer, with no mark of its own."""
+    popover = dbc.Popover(HELP[term], target=f"help-{term}", trigger="hover", body=True, placement="auto")
+    return html.Div([html.Span(label, id=f"help-{term}", className="explained"), popover], className="caption")
+
+
 def hint(text: str) -> Component:
     """An invitation to click, which the report leaves out."""
     return html.Span(text, className="hint")
@@ -68,8 +74,7 @@ def select(option: str, choices: Mapping[str, str] | None = None) -> Any:
 
 def picker(option: str, placeholder: str = "None", *, clearable: bool = True, multi: bool = False) -> Any:
     """A searchable choice among the table's own names. With `multi`, of the items of a list option."""
-    kind = dcc.Dropdown if multi else DeferredDropdown
-    return kind([], id=option, placeholder=placeholder, clearable=clearable, multi=multi, maxHeight=320)
+    return DeferredDropdown([], id=option, placeholder=placeholder, clearable=clearable, multi=multi, maxHeight=320)
 
 
 def number(option: str, low: float, high: float | None = None, placeholder: str = "", step: float = 1) -> Any:

@@ -21,8 +21,9 @@ pcascope.controls = (() => {
 
   function search(id, sought) {
     const all = longLists.get(id);
+    if (!(all?.length > MOST_LISTED)) return;
     const { value } = dash_component_api.getLayout(id).props;
-    if (all?.length > MOST_LISTED) dash_clientside.set_props(id, { options: matching(all, sought, value) });
+    dash_clientside.set_props(id, { options: matching(all, sought, value) });
   }
 
   // `choices` stands for props.options in their packed form, which is quicker to compare.
@@ -34,9 +35,10 @@ pcascope.controls = (() => {
       longLists.set(id, props.options);
       props.options = matching(props.options, "", props.value);
     }
-    const picker = props.options && pcascope.deferred.waiting(id)?.props;
-    if (picker && props.options.length > MOST_UNSEARCHED) return pcascope.deferred.mount(id, props);
-    if (picker?.clearable && props.value) props.options = [{ label: "None", value: "" }, ...props.options];
+    const picker = pcascope.deferred.waiting(id)?.props;
+    if (picker?.multi || (picker && props.options?.length > MOST_UNSEARCHED)) return pcascope.deferred.mount(id, props);
+    pcascope.deferred.withdraw(id);
+    if (picker?.clearable && props.value && props.options) props.options = [{ label: "None", value: "" }, ...props.options];
     dash_clientside.set_props(id, props);
   }
 
@@ -66,14 +68,15 @@ pcascope.controls = (() => {
     pcascope.edits.send({ add: { [id.replace(/^add-/, "")]: [item] } });
   }
 
-  // Each is bound to one property of one input.
-  const withId = (handle) => (value) => handle(dash_clientside.callback_context.inputs_list[0].id, value);
-  (window.dash_clientside ??= {}).controls = {
-    changed: withId(change),
-    listChanged: withId(changeList),
-    added: withId(add),
-    searched: withId(search),
-  };
+  function reported() {
+    for (const { prop_id: changed, value } of dash_clientside.callback_context.triggered) {
+      const [id, property] = changed.split(".");
+      if (property === "search_value") search(id, value);
+      else if (id.startsWith("add-")) add(id, value);
+      else if (pcascope.config.kinds.lists.includes(id)) changeList(id, value);
+      else change(id, value);
+    }
+  }
 
   // A picker opens with the focus on its chosen item, where typing would do nothing.
   addEventListener("keydown", ({ key, target }) => {
@@ -90,5 +93,5 @@ pcascope.controls = (() => {
     setTimeout(() => dash_clientside.set_props(target.id, { value })); // after the box has reported its own
   });
 
-  return { show, forget: (id) => shown.delete(id) };
+  return { show, reported, forget: (id) => shown.delete(id) };
 })();

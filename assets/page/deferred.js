@@ -12,11 +12,26 @@ pcascope.deferred = (() => {
     return holder?.dataset.deferred && !holder.mounted ? JSON.parse(holder.dataset.deferred) : null;
   }
 
-  function mount(id, props) {
-    const component = waiting(id);
-    holderOf(id).mounted = true;
-    dash_clientside.set_props(`${id}-holder`, { children: { ...component, props: { ...component.props, ...props } } });
+  // In a closed fold, it waits for the fold to open.
+  function mount(id, given) {
+    const [component, holder] = [waiting(id), holderOf(id)];
+    holder.given = { ...holder.given, ...given };
+    if (holder.closest("details:not([open])")) return;
+    holder.mounted = true;
+    const props = { ...component.props, ...holder.given };
+    dash_clientside.set_props(holder.id, { children: { ...component, props } });
   }
+
+  function withdraw(id) {
+    if (waiting(id)) holderOf(id).given = null;
+  }
+
+  function mountWithin({ target }) {
+    for (const holder of target.querySelectorAll("[data-deferred]")) {
+      if (holder.given && !holder.mounted) mount(holder.id.replace(/-holder$/, ""));
+    }
+  }
+  addEventListener("toggle", mountWithin, true);
 
   // Resolves when grids can be mounted.
   function loadGrids() {
@@ -32,5 +47,5 @@ pcascope.deferred = (() => {
     return gridScript;
   }
 
-  return { waiting, mount, loadGrids };
+  return { waiting, mount, withdraw, loadGrids };
 })();

@@ -1,7 +1,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-TABS = ("Data", "Components", "Variables", "Observations", "Predict")
+TABS = ("Data", "Components", "Variables", "Groups", "Observations", "Predict")
 
 
 def serious_faults(visitor):

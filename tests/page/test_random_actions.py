@@ -15,7 +15,7 @@ from pcascope.analysis.pipeline.stage import Pending
 from pcascope.analysis.pipeline.testing import TEST
 from pcascope.callbacks.waiting import described
 
-TABS = ["Overview", "Data", "Components", "Variables", "Observations"]
+TABS = ["Overview", "Data", "Components", "Variables", "Groups", "Observations"]
 
 
 class Wanderer:
@@ -44,7 +44,10 @@ class Wanderer:
 
     def threshold(self):
         typed = [("variance", "97,5"), ("variance", "0.5"), ("alpha", "1%"), ("cutoff", "0.755")]
-        self.visitor.type_threshold(*self.random.choice(typed))
+        name, text = self.random.choice(typed)
+        if name == "cutoff":
+            self.go_to("Variables")
+        self.visitor.type_threshold(name, text)
 
     def exclude(self):
         self.go_to("Overview")
