@@ -2,6 +2,7 @@
 window.pcascope ??= {};
 
 pcascope.draw = (() => {
+  const kept = new Map(); // the page's plots, by the id of their holder
   let webgl;
   const hasWebgl = () => (webgl ??= Boolean(document.createElement("canvas").getContext("webgl")));
 
@@ -112,27 +113,56 @@ pcascope.draw = (() => {
     drawn.arrows = marks.value.arrows.flat().slice(0, figure.most_arrows ?? undefined);
     const shown = { arrows: drawn.arrows, labels: marks.value.labels.flat(), choices: resolve(figure.choices).value };
     const placed = pcascope.marks(plot, shown, context.colours);
-    await Plotly.relayout(plot, {
-      annotations: [...drawn.fixed.annotations, ...placed.annotations],
-      shapes: [...drawn.fixed.shapes, ...placed.shapes],
-    });
+    await showMarks(plot, placed);
   }
 
-  function plotIn(holder) {
-    if (holder.firstElementChild) return holder.firstElementChild;
-    const plot = holder.appendChild(document.createElement("div"));
+  // Given a whole list, Plotly draws every point again. Given an item's opacity, it draws only that item.
+  async function showMarks(plot, placed) {
+    const [lists, touched] = [{}, {}];
+    for (const [kind, fixed] of Object.entries(plot.drawn.fixed)) {
+      lists[kind] = [...structuredClone(fixed), ...placed[kind]];
+      const surplus = (plot.layout[kind] ?? []).slice(lists[kind].length).map(() => ({ visible: false }));
+      plot.layout[kind] = [...lists[kind], ...surplus];
+      for (let at = fixed.length; at < plot.layout[kind].length; at++) touched[`${kind}[${at}].opacity`] = 1;
+    }
+    await Plotly.relayout(plot, touched);
+    Object.assign(plot.layout, lists);
+  }
+
+  const onlyMarks = (change) => Object.keys(change).every((key) => key.endsWith("].opacity"));
+  const drawAgain = (plot) => plot.wanted && draw(plot.parentElement, ...plot.wanted);
+
+  function newPlot() {
+    const plot = document.createElement("div");
     const watcher = new ResizeObserver(() => {
-      if (plot.isConnected) return plot.wanted && draw(holder, ...plot.wanted);
-      watcher.disconnect();
-      Plotly.purge(plot); // frees its WebGL context, of which a page has few
+      if (plot.isConnected) return drawAgain(plot);
+      // A page has few WebGL contexts, so of such plots only the biplot is kept.
+      if (!plot.isKept || (plot.querySelector("canvas") && !plot.wanted[0].linked_zoom)) plot.discard();
     });
     watcher.observe(plot);
+    plot.discard = () => {
+      watcher.disconnect();
+      plot.drawn = null;
+      Plotly.purge(plot);
+    };
     return plot;
+  }
+
+  // A tab that is opened again gets its plots back as they were drawn.
+  function plotIn(holder, figure, context) {
+    if (holder.firstElementChild) return holder.firstElementChild;
+    if (!context.listen) return holder.appendChild(newPlot());
+    const earlier = kept.get(holder.id);
+    if (earlier?.drawn?.figure !== figure) {
+      earlier?.discard();
+      kept.set(holder.id, Object.assign(newPlot(), { isKept: true }));
+    }
+    return holder.appendChild(kept.get(holder.id));
   }
 
   // Calls for one element run in turn, and a drag that outruns drawing skips to its latest step.
   function draw(holder, figure, context) {
-    const plot = plotIn(holder);
+    const plot = plotIn(holder, figure, context);
     const height = context.height ?? figure.height;
     holder.style.height = height ? `${height}px` : "";
     holder.setAttribute("aria-label", figure.title);
@@ -145,7 +175,7 @@ pcascope.draw = (() => {
       if (plot.on && !plot.listening) {
         plot.listening = true;
         context.listen?.(plot);
-        plot.on("plotly_relayout", (change) => change.annotations || draw(holder, ...plot.wanted));
+        plot.on("plotly_relayout", (change) => onlyMarks(change) || drawAgain(plot));
       }
       return plot;
     });

@@ -47,12 +47,12 @@ def test_each_view_survives_in_the_link(opened, make_visitor):
         assert {trace["type"] for trace in opened.traces("biplot")} == {trace_type}
         check()
     opened.tab("Components").reveal("#log_scree").changing(
-        opened.page.get_by_label("Log eigenvalues").click
+        opened.page.get_by_label("Log scale").click
     ).select("component", "6")
     check()
     opened.tab("Variables").select("rotation", "varimax").select("measure", "cos2")
     check()
-    opened.tab("Observations").select("clustering", "ward").type("clusters", "3")
+    opened.tab("Groups").select("clustering", "ward").type("clusters", "3")
     check()
 
 

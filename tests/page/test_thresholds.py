@@ -128,8 +128,8 @@ def test_a_typed_threshold_is_used_as_meant_or_refused(opened, cancer):
 
 def test_number_boxes_can_be_emptied(visitor):
     visitor.upload(pd.DataFrame(np.random.default_rng(0).normal(size=(20, 4)), columns=list("abcd")))
-    visitor.tab("Observations").type("clusters", "25")
+    visitor.tab("Groups").type("clusters", "25")
     expect(visitor.page.locator("#clusters-problem")).to_contain_text("too few")
     assert visitor.text("#cluster-answer") == visitor.text("#cluster-tables") == ""
-    assert visitor.type("clusters", "").query() == {"tab": ["observations"]}
-    assert "silhouette" in visitor.text("#cluster-answer")
+    assert visitor.type("clusters", "").query() == {"tab": ["groups"]}
+    assert "No clusters" in visitor.text("#cluster-answer")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dash import html
 
 from pcascope.analysis.notices import InputError, counted
-from pcascope.analysis.pipeline.counting import count_by
+from pcascope.analysis.pipeline.counting import count_kept
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.retention import RULE_NAMES
@@ -43,5 +43,5 @@ def keep(analysis: TrackedAnalysis) -> Slots:
         return f"Using {counted(min(count, components), 'component')}."
 
     yield {"keep-note": ""}
-    count = count_by(analysis, rule)
+    count = count_kept(analysis)
     yield {"keep-note": analysis.live.by(count.follows, count.at, note)}
