@@ -41,6 +41,7 @@ def _kinds_of_option() -> dict[str, list[str]]:
     computed = Options.model_fields.keys() - View.model_fields.keys() - Thresholds.model_fields.keys()
     kinds = {
         "thresholds": Thresholds.model_fields,
+        "optional": [name for name, default in Options() if default is None],
         "lists": [name for name, default in Options() if isinstance(default, tuple)],
         "computed": computed,
         "reading": TABLE.depends,

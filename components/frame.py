@@ -16,9 +16,9 @@ from pcascope.components.versions import versions_button
 from pcascope.components.widgets import (
     attributes,
     button,
+    explained,
     field,
     fold,
-    explained,
     icon,
     icon_button,
     number,
@@ -78,7 +78,9 @@ def _sidebar(most_permutations: int) -> Component:
         className="settings",
     )
     # A keyboard cannot rest on a term, so the same explanations are here.
-    terms = [html.P([html.Strong(f"{name}. "), HELP[term]], className="note") for term, name in _TERMS.items()]
+    terms = [
+        html.P([html.Strong(f"{name}. "), HELP[term]], className="note") for term, name in _TERMS.items()
+    ]
     parts = [sliders, keep, settings, fold("Help", *terms)]
     return html.Aside(parts, className="sidebar", **attributes(aria_label="Settings"))
 

@@ -54,7 +54,9 @@ def help_mark(term: str) -> Component:
 def explained(label: Component, term: str) -> Component:
     """A caption that explains itself under the pointer, with no mark of its own."""
     popover = dbc.Popover(HELP[term], target=f"help-{term}", trigger="hover", body=True, placement="auto")
-    return html.Div([html.Span(label, id=f"help-{term}", className="explained"), popover], className="caption")
+    return html.Div(
+        [html.Span(label, id=f"help-{term}", className="explained"), popover], className="caption"
+    )
 
 
 def hint(text: str) -> Component:
@@ -74,7 +76,9 @@ def select(option: str, choices: Mapping[str, str] | None = None) -> Any:
 
 def picker(option: str, placeholder: str = "None", *, clearable: bool = True, multi: bool = False) -> Any:
     """A searchable choice among the table's own names. With `multi`, of the items of a list option."""
-    return DeferredDropdown([], id=option, placeholder=placeholder, clearable=clearable, multi=multi, maxHeight=320)
+    return DeferredDropdown(
+        [], id=option, placeholder=placeholder, clearable=clearable, multi=multi, maxHeight=320
+    )
 
 
 def number(option: str, low: float, high: float | None = None, placeholder: str = "", step: float = 1) -> Any:

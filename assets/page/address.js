@@ -37,7 +37,10 @@ pcascope.address = (() => {
     for (const [name, given] of Object.entries(changes)) {
       const texts = [given ?? []].flat().map(String).filter(Boolean);
       after.delete(name);
-      if (texts.join() !== String(defaults()[name] ?? "")) for (const text of texts) after.append(name, text);
+      if (texts.join() === String(defaults()[name] ?? "")) continue;
+      // "Automatic" has to be said where the table's own default is a value.
+      if (!texts.length && pcascope.config.kinds.optional.includes(name)) texts.push("");
+      for (const text of texts) after.append(name, text);
     }
     if (`${after}` === `${before}`) return;
     if (!passing) {

@@ -38,7 +38,8 @@ pcascope.controls = (() => {
     const picker = pcascope.deferred.waiting(id)?.props;
     if (picker?.multi || (picker && props.options?.length > MOST_UNSEARCHED)) return pcascope.deferred.mount(id, props);
     pcascope.deferred.withdraw(id);
-    if (picker?.clearable && props.value && props.options) props.options = [{ label: "None", value: "" }, ...props.options];
+    if (picker?.clearable && props.value && props.options)
+      props.options = [{ label: "None", value: "" }, ...props.options];
     dash_clientside.set_props(id, props);
   }
 
@@ -83,14 +84,21 @@ pcascope.controls = (() => {
     if (/^\S$/u.test(key)) target.closest(".dash-dropdown-content")?.querySelector("input[type=search]")?.focus();
   });
 
-  // A box that is left with a value that cannot be used says so, and shows the one in use again.
+  // A box that is left empty, or with a value that cannot be used, shows the one in use again.
   addEventListener("focusout", ({ target }) => {
-    if (target.type !== "number" || target.validity.valid || !shown.has(target.id)) return;
-    pcascope.toast.error(
-      `${target.labels[0]?.textContent ?? "This number"} was not changed. ${target.validationMessage}`,
-    );
-    const value = JSON.parse(shown.get(target.id).value);
-    setTimeout(() => dash_clientside.set_props(target.id, { value })); // after the box has reported its own
+    const { id, type, validity, labels, validationMessage } = target;
+    if (type !== "number" || !shown.has(id)) return;
+    if (validity.valid && (target.value || pcascope.config.kinds.optional.includes(id))) return;
+    if (!validity.valid) {
+      pcascope.toast.error(`${labels[0]?.textContent ?? "This number"} was not changed. ${validationMessage}`);
+    }
+    // After the box has reported its own value.
+    setTimeout(() => {
+      const used = pcascope.address.value(id);
+      const value = (used ?? "") === "" ? "" : Number(used);
+      isNew(id, value);
+      dash_clientside.set_props(id, { value });
+    });
   });
 
   return { show, reported, forget: (id) => shown.delete(id) };

@@ -1,11 +1,18 @@
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
+from pcascope.analysis.options import Options
 from tests.page.driver import Server
+
+FORMAT_1 = Path(__file__).parents[1] / "service" / "format_1" / "data"
 
 
 def test_a_link_shows_the_same_in_another_browser_and_after_a_restart(make_visitor, cancer, tmp_path):
-    server = Server(tmp_path)
+    server = Server(shutil.copytree(FORMAT_1, tmp_path / "data"))
     with server:
         sender = make_visitor(server.url).upload(cancer)
         sender.type("seed", "7").select("scale", "pareto").select("y", "3").pick("colour", "mean radius")
@@ -30,7 +37,20 @@ def test_a_link_shows_the_same_in_another_browser_and_after_a_restart(make_visit
     with server:
         later = make_visitor(server.url).open(link)
         assert later.seen() == expected
+        follow_a_link_of_the_first_release(later)
         later.page.goto("about:blank")
+
+
+def follow_a_link_of_the_first_release(visitor):
+    """Its table keeps that release's defaults, so today's have to be written into the address."""
+    link = json.loads(FORMAT_1.with_name("expected.json").read_text())["link"]
+    page = visitor.open(visitor.url + link).page
+    assert page.input_value("#arrows") == "30"
+    assert "arrows=" in visitor.type("arrows", "").page.url
+    assert visitor.open(page.url).page.input_value("#arrows") == ""
+    assert visitor.tab("Data").page.input_value("#missing") == "mean"
+    assert visitor.select("missing", Options().missing).query()["missing"] == [Options().missing]
+    assert "missing" not in visitor.select("missing", "mean").query()
 
 
 def test_each_view_survives_in_the_link(opened, make_visitor):

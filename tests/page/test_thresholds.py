@@ -124,6 +124,9 @@ def test_a_typed_threshold_is_used_as_meant_or_refused(opened, cancer):
     opened.page.press("#permutations", "Tab")
     expect(opened.page.locator("#toast")).to_contain_text("Permutations was not changed")
     expect(opened.page.locator("#permutations")).to_have_value("999")
+    opened.page.fill("#permutations", "")
+    opened.page.press("#permutations", "Tab")
+    expect(opened.page.locator("#permutations")).to_have_value("999")
 
 
 def test_number_boxes_can_be_emptied(visitor):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar, cast
 
 from pcascope.analysis.options import Options
-from pcascope.analysis.pipeline.counting import count_by, usable, with_number_kept
+from pcascope.analysis.pipeline.counting import count_kept, usable, with_number_kept
 from pcascope.analysis.pipeline.stage import Analysis, Pending, Stage
 from pcascope.analysis.table import Source
 from pcascope.components.figures.styling import styled_slots
@@ -80,7 +80,7 @@ class TrackedAnalysis(Analysis):
             return cast(T | None, pending.partial)
 
     def number_kept(self) -> int:
-        count = count_by(self, self.options.keep)
+        count = count_kept(self)
         self.trace.kept = self.live.by(count.follows, count.at, lambda number: usable(number, self))
         return cast(int, self.trace.kept.current)
 
