@@ -89,11 +89,12 @@ def _residues(table: Table, measured: list[str]) -> Iterator[Finding]:
     """Rounding leaves a few multiples of one tiny amount, which a tiny measurement does not have."""
     top = table.cells[:2000, [table.positions[name] for name in measured]]
     largest = np.fmax.reduce(np.abs(top))
-    tiny = (largest > 0) & (largest < _ROUNDING * np.fmax.reduce(largest))
+    tiny = (largest > 0) & (largest < _ROUNDING * np.median(np.nan_to_num(largest)))
     for column in np.flatnonzero(tiny).tolist():
         values = present(top[:, column])
         multiples = values / np.abs(values[values != 0]).min()
-        if values.min() <= 0 and np.abs(multiples - multiples.round()).max() < 0.01:
+        counts = np.array_equal(values, values.round(2))  # such as 0 and 1 beside a nation's product
+        if values.min() <= 0 and not counts and np.abs(multiples - multiples.round()).max() < 0.01:
             yield measured[column], "rounding residue", "it is zero but for rounding"
 
 

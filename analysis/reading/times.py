@@ -65,6 +65,8 @@ def _readings(levels: Sequence[str]) -> list[Vector]:
     cells = cells.str.replace(
         r"^(\d{4})[- ]?Q([1-4])$", lambda at: f"{at[1]}-{3 * int(at[2]):02}", regex=True
     )
+    if np.isfinite(seconds := _seconds(cells, "ISO8601")).all():  # no other format could compete
+        return [seconds]
     tried = cells.iloc[:: max(1, len(cells) // _TRIED)]
     likely = (form for form in _FORMATS if np.isfinite(_seconds(tried, form)).mean() >= _LEAST_READ)
     readings = (_seconds(cells, form) for form in likely)
