@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
+from benchmarks.ratings import SURVEYS
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.testing import TIERS
 from pcascope.analysis.variables.polychoric import polychoric, without_negative_eigenvalues
 from pcascope.analysis.variables.ratings import null_correlations
 
@@ -69,3 +71,10 @@ def test_what_is_no_rating_is_refused_with_a_way_out(analysed, answers):
         analysis.get(FIT)
     options = analysis.options.with_roles(refused.value.notice.remedies[0].roles)
     assert len(analysis.under(options).get(FIT).eigenvalues) == 10
+
+
+def test_items_of_like_skew_make_no_polychoric_component(analysed):
+    """Their Pearson correlations have a second component, although the items share one trait."""
+    skewed = SURVEYS["1 trait, skewed, 1,000 people"].answers(np.random.default_rng(0))
+    assert analysed(skewed).get(TIERS).counts(0.05) == (2, 0)
+    assert analysed(skewed, correlation="polychoric").get(TIERS).counts(0.05) == (1, 0)

@@ -94,3 +94,9 @@ def test_an_index_without_a_formula_or_a_component_says_so(analysed, households)
         scoring.index_formula(ranked)
     with pytest.raises(InputError, match="Component 9 cannot be an index"):
         scoring.index(analysed(households, index=9))
+
+
+def test_the_methods_name_the_rule_that_stands_in_for_an_untested_matrix(analysed, answers):
+    text = methods(analysed(answers.corr().reset_index()))
+    assert "nothing could be tested, so we retained 3 components" in text
+    assert "by Kaiser's rule" in text

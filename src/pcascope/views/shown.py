@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from pcascope.analysis.options.figure_style import entries
 from pcascope.analysis.pipeline.components import components_of
-from pcascope.analysis.pipeline.testing import TIERS
 from pcascope.analysis.variables.components import Components
-from pcascope.analysis.variables.description import tier_of
 from pcascope.components.figures.styling import new_name
 from pcascope.views.tracking import TrackedAnalysis
 
@@ -21,13 +19,3 @@ def shown_names(analysis: TrackedAnalysis, variables: Sequence[str]) -> tuple[st
     """For sentences and tables. Figures are given the file's names, and rename them by themselves."""
     renamed = entries(analysis.options.rename)
     return tuple(new_name(name, renamed) for name in variables) if renamed else tuple(variables)
-
-
-def if_noise(analysis: TrackedAnalysis, position: int, warning: str) -> object:
-    """The warning, at every α at which the component at this position is noise."""
-    if (tiers := analysis.so_far(TIERS)) is None:
-        return ""
-    rotated = shown_components(analysis).rotated
-    return analysis.live.by(
-        "alpha", lambda alpha: warning if tier_of(position, rotated, *tiers.counts(alpha)) == "noise" else ""
-    )
