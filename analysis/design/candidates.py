@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from pcascope.analysis.arrays import Indices
-from pcascope.analysis.design.columns import stem, stems_of, units_of
+from pcascope.analysis.arrays import Indices, Vector
+from pcascope.analysis.design.columns import stem, stems_of, times_of, units_of
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.table import Table
@@ -18,10 +18,15 @@ _SUBJECT = re.compile(
     r"|mouse|rat|cow|dog|bird|fish|plant|tree|plot|household|proband|sujet|paciente|pid|usubjid)"
     r"s? ?(id|no|nr|number|code|name)?"
 )
-_TIME = re.compile(r"(.* )?(time|time ?point|visit|session|wave|period|day|week|month|year)( \w{1,3})?|t")
+_TIME = re.compile(
+    r"(.* )?(time|time ?point|timestamp|visit|session|wave|period|day|week|month|quarter|year)( \w{1,3})?"
+    r"|t|hour|minute|second|step|cycle|epoch|frame|trial|(run )?order"
+)
 _SERIAL_NAME = re.compile(r"(\D*)\d+[-_. /]*")
 _STEMS_TRIED = 5_000
 _MOST_COLUMNS = 12  # of each kind
+_LEADING_COLUMNS = 3  # where a column of numbers that is analysed may yet number the subjects
+_FEWEST_NUMBERED, _LARGEST_NUMBERED = 8, 10  # such subjects, and their mean number of rows
 _LEAST_REPEATED = 0.2  # the share of rows that have another of their unit
 
 
@@ -52,6 +57,17 @@ def time_columns(table: Table, prepared: Prepared) -> list[str]:
     return [name for name in found if len(np.unique(table.column(name)[prepared.rows[:100_000]])) > 1]
 
 
+def running_numbers(table: Table, prepared: Prepared) -> list[str]:
+    """Identifiers that may tell the rows' first order, in a file that was sorted otherwise."""
+    found = []
+    for name, reason in table.guesses.reasons.items():
+        if reason == "identifier" and name in table.positions:
+            numbers = times_of(table, name, prepared.rows)
+            if (np.diff(numbers) < 0).any() and np.ptp(numbers) < 2 * len(numbers) < 2.2 * len(set(numbers)):
+                found.append(name)
+    return found
+
+
 def groupings(table: Table, prepared: Prepared, times: list[str]) -> Iterator[Grouping]:
     analysed, guesses = set(prepared.sources), table.guesses
     named = [name for name in table.names[:_MOST_COLUMNS] if vocabulary.names(_SUBJECT, name)]
@@ -61,6 +77,16 @@ def groupings(table: Table, prepared: Prepared, times: list[str]) -> Iterator[Gr
         found = grouping_by(table, name, prepared.rows)
         if found.count > 1 and found.repeats:
             yield found
+    for name in table.names[:_LEADING_COLUMNS]:
+        if name in analysed and name not in [*times, *table.levels] and _counts_units(table.column(name)):
+            yield Grouping(name, units_of(table, name, prepared.rows), "unknown")
+
+
+def _counts_units(values: Vector) -> bool:
+    """Whether they are 1, 2, ..., each a few times."""
+    count = values.max()
+    few_each = _FEWEST_NUMBERED <= count <= len(values) / 2 <= count * _LARGEST_NUMBERED / 2
+    return bool(few_each and np.array_equal(np.unique(values), np.arange(1, count + 1)))
 
 
 def grouping_by(table: Table, name: str, rows: Indices) -> Grouping:

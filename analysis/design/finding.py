@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix, Vector
-from pcascope.analysis.design.candidates import Grouping, grouping_by, groupings, time_columns
+from pcascope.analysis.design.candidates import Grouping, grouping_by, groupings, running_numbers, time_columns
 from pcascope.analysis.design.columns import times_of
 from pcascope.analysis.design.description import Design
-from pcascope.analysis.design.guessing import best_subject, replicates_in_runs, seriality
+from pcascope.analysis.design.guessing import best_subject, seriality, unnamed_subject
 from pcascope.analysis.design.offers import offers
 from pcascope.analysis.notices import InputError, Remedy
 from pcascope.analysis.options.inference import Rows
@@ -23,7 +23,7 @@ def find_design(
     table: Table, prepared: Prepared, rows: Rows | None, subject: str | None, time: str | None
 ) -> Design:
     """None means "guess"."""
-    matrix, n = prepared.tested, len(prepared.rows)
+    n = len(prepared.rows)
     for option, name in (("subject", subject), ("time", time)):
         if name and name not in table.positions:
             text = f"The table has no column named “{name}”.{suggestion(name, table.names)}"
@@ -34,11 +34,12 @@ def find_design(
     clocks = [time] if time else time_columns(table, prepared)
     times = {name: times_of(table, name, prepared.rows) for name in clocks}
     candidates = [] if subject else list(groupings(table, prepared, clocks))
+    matrix = _evidence(prepared, [*clocks, *(each.column for each in candidates)])
     units = grouping_by(table, subject, prepared.rows) if subject else best_subject(matrix, candidates)
     if units is None and rows != "repeated":
         units = _several_series(matrix, candidates, times)
     if units is None and rows != "series" and not time:
-        units = replicates_in_runs(matrix)
+        units = unnamed_subject(matrix, candidates)
     if units is None and rows == "repeated":
         units = _any_subject(candidates)
     if units and units.count == n:  # as after averaging each subject's rows
@@ -47,17 +48,29 @@ def find_design(
             return Design.of_independent(n)
 
     clock, serial = _best_order(matrix, units.units if units else None, times)
+    if not (serial or units or time):
+        numbers = running_numbers(table, prepared)
+        times |= {name: times_of(table, name, prepared.rows) for name in numbers}
+        in_order = (name for name in numbers if seriality(matrix, None, times[name], dated=False))
+        if number := next(in_order, None):
+            clock, serial = number, True
     if rows is None:
         long = units is None or n >= _SHORTEST_SERIES * units.count
         rows = "series" if long and (serial or time) else "repeated" if units else "independent"
     if rows == "independent":
         return Design.of_independent(n)
     clock = time or clock
-    design = Design.of(rows, matrix, units.units if units else None, times[clock] if clock else None)
+    design = Design.of(rows, prepared.tested, units.units if units else None, times[clock] if clock else None)
     design = replace(
         design, subject=units and units.column, by_stem=bool(units and units.by_stem), time=clock
     )
     return replace(design, notices=tuple(offers(design)))
+
+
+def _evidence(prepared: Prepared, suspects: list[str | None]) -> Matrix:
+    """The matrix without the variables that may be times or subjects, which would vouch for themselves."""
+    others = ~np.isin(prepared.source_of, [at for at, name in enumerate(prepared.sources) if name in suspects])
+    return prepared.tested if others.all() or others.sum() < 2 else prepared.tested[:, others]
 
 
 def _tells_apart(units: Indices | None, times: Vector) -> bool:

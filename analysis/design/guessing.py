@@ -5,14 +5,16 @@ import numpy as np
 from pcascope.analysis.arrays import Indices, Matrix, Vector
 from pcascope.analysis.design.candidates import Grouping
 from pcascope.analysis.design.likeness import MOST_ROWS, Leftovers, at_lag, of_one_unit
+from pcascope.analysis.design.replicates import replicates_anywhere, replicates_in_runs
 
 _SURE = 3.3  # standard errors
-_FEWEST_SUBJECTS = {"subject": 3, "serial": 5, "unknown": 8}  # fewer are taken for classes
+_FEWEST_SUBJECTS = {"subject": 3, "serial": 5, "unknown": 8, "class": 12}  # fewer are classes
 _MOST_PER_UNIT = 20  # rows that are looked at
 _SMALL_UNIT = 6  # rows; classes are seldom so small
 _FEWEST_IN_SERIES = 12
 _NEGLIGIBLE = 0.03  # the share by which dependence may raise the variance of a correlation
 _NEGLIGIBLE_UNDATED = 0.1  # most files have some order, and a little likeness follows from it
+_RHYTHMS = (2, 4, 7, 12, 24)  # lags: of every other row, quarters, days, months and hours
 _CLOSE_NEIGHBOURS = 0.45  # a correlation that sorting a file by some class or size does not leave
 
 
@@ -21,7 +23,8 @@ def best_subject(matrix: Matrix, groupings: list[Grouping]) -> Grouping | None:
     classes = [each.units for each in groupings if each.looks == "class"]
     merits: dict[int, tuple[bool, float]] = {}
     for at, each in enumerate(groupings):
-        if each.looks == "class" or np.sum(np.bincount(each.units) > 1) < _FEWEST_SUBJECTS[each.looks]:
+        too_few = np.sum(np.bincount(each.units) > 1) < _FEWEST_SUBJECTS[each.looks]
+        if too_few or (each.looks == "class" and len(matrix) > _MOST_PER_UNIT * each.count):
             continue
         named = each.looks == "subject"
         if named or not (each.by_stem and any(_same_groups(each.units, other) for other in classes)):
@@ -30,46 +33,50 @@ def best_subject(matrix: Matrix, groupings: list[Grouping]) -> Grouping | None:
     return groupings[best] if best is not None and any(merits[best]) else None
 
 
-def replicates_in_runs(matrix: Matrix) -> Grouping | None:
-    """Unnamed subjects with equally many rows each, one after the other."""
-    n = len(matrix)
-    sizes = [size for size in range(2, _SMALL_UNIT + 1) if not n % size and n // size >= 8]
-    if not sizes:
+def unnamed_subject(matrix: Matrix, groupings: list[Grouping]) -> Grouping | None:
+    """Replicates that only their likeness shows, unless a column says that they are classes."""
+    units = replicates_in_runs(matrix)
+    units = replicates_anywhere(matrix) if units is None else units
+    if units is None or any(_same_groups(units, each.units) for each in groupings if each.looks == "class"):
         return None
-    rows = np.arange(min(n, MOST_ROWS))
-    leftovers, neighbours = Leftovers(matrix, rows, 0), at_lag(np.zeros(len(rows), np.intp), 1)
-    found = {}
-    for size in sizes:
-        inside = at_lag(rows // size, 1)
-        within, across = leftovers.likeness(inside), leftovers.likeness(neighbours - inside)
-        found[size] = (within.correlation - across.correlation) / np.hypot(within.error, across.error)
-    best = max(found, key=found.__getitem__)
-    return Grouping(None, np.arange(n) // best) if found[best] > _SURE + 1 else None
+    return Grouping(None, units)
 
 
-def seriality(matrix: Matrix, units: Indices | None, times: Vector | None) -> float:
-    """The correlation of neighbours in time within these units, or 0 where they make no series."""
+def seriality(matrix: Matrix, units: Indices | None, times: Vector | None, *, dated: bool = True) -> float:
+    """The correlation of neighbours in time within these units, or 0 where they make no series.
+
+    Without times the file gives the order. Times that are not `dated` are mere running numbers.
+    """
     n, p = matrix.shape
     if n < _FEWEST_IN_SERIES:
         return 0
     units = np.zeros(n, np.intp) if units is None else units
     rows = np.lexsort((np.arange(n) if times is None else times, units))[:MOST_ROWS]
+    dated = dated and times is not None
     # Times vouch for the order. Without them, even the weaker components may be what sorts the file.
-    leftovers, units = Leftovers(matrix, rows, weaker=times is None), units[rows]
+    leftovers, units = Leftovers(matrix, rows, weaker=not dated), units[rows]
     near = leftovers.likeness(at_lag(units, 1))
-    negligible = _NEGLIGIBLE_UNDATED if times is None else _NEGLIGIBLE
+    negligible = _NEGLIGIBLE if dated else _NEGLIGIBLE_UNDATED
     if near.z < _SURE or 2 * near.correlation**2 * max(1, p / n) < negligible:
-        return 0
+        return _rhythm(leftovers, units, p / n) if dated and units[0] == units[-1] else 0
     # In a series the likeness fades within a few rows. That of a class or a subject lasts.
     fading = leftovers.likeness(at_lag(units, 1) - at_lag(units, 3))
     fades = fading.z > _SURE - 1 and fading.correlation > near.correlation / 4
     # In a wide table, the components have taken all that lasts.
     sure = (
-        (units[0] == units[-1] and (times is not None or p > n))
+        (units[0] == units[-1] and (dated or p > n))
         or fades
         or (near.correlation > _CLOSE_NEIGHBOURS and fading.z > 1)
     )
     return near.correlation if sure else 0
+
+
+def _rhythm(leftovers: Leftovers, units: Indices, aspect: float) -> float:
+    """The same for a series whose rows alternate, or resemble those of a week or a year before."""
+    found = [leftovers.likeness(at_lag(units, lag)) for lag in (1, *_RHYTHMS) if 3 * lag <= len(units)]
+    best = max(found, key=lambda each: abs(each.z))
+    matters = 2 * best.correlation**2 * max(1, aspect) > _NEGLIGIBLE_UNDATED
+    return abs(best.correlation) if abs(best.z) > _SURE + 1 and matters else 0
 
 
 def _dependence(matrix: Matrix, grouping: Grouping) -> float:
@@ -80,7 +87,8 @@ def _dependence(matrix: Matrix, grouping: Grouping) -> float:
     place = np.arange(n) - (np.cumsum(lengths) - lengths)[units]
     rows = order[(place % -(-lengths // _MOST_PER_UNIT)[units] == 0)][:MOST_ROWS]
     # In a wide table every subject makes a component, and taking them all out would hide the subjects.
-    likely = grouping.looks != "unknown" or n <= _SMALL_UNIT * grouping.count
+    small = grouping.looks == "unknown" and n <= _SMALL_UNIT * grouping.count
+    likely = small or grouping.looks in ("subject", "serial")
     leftovers = Leftovers(matrix, rows, grouping.count // 3 if likely else None)
     found = leftovers.likeness(of_one_unit(grouping.units[rows]))
     inflation = float(lengths @ (lengths - 1)) / n * found.correlation**2

@@ -13,7 +13,7 @@ from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.preparing.blocks import gather, sample_rows
 
 MOST_ROWS = 2_000
-_MOST_CELLS = 300_000
+MOST_CELLS = 300_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Leftovers:
     def __init__(
         self, matrix: Matrix, rows: Indices, most_components: int | None = None, *, weaker: bool = True
     ) -> None:
-        table = gather(matrix, rows, sample_rows(matrix.shape[1], _MOST_CELLS // len(rows)))
+        table = gather(matrix, rows, sample_rows(matrix.shape[1], MOST_CELLS // len(rows)))
         table -= table.mean(axis=0)
         table *= inverse_root(squared_norms(table))
         n, p = table.shape

@@ -11,10 +11,11 @@ _FEWEST_MEANS = 5
 def offers(design: Design) -> Iterator[Notice]:
     if design.drifts:
         subject = design.subject if len(design.lengths) > 1 else None
+        changes = {"changes": True, "rows": "series", "time": design.time, "subject": subject}
         yield Notice(
             "The series drift, and unrelated drifts often look alike, so their levels can show little. "
             "What the variables share is clearer in their changes from one row to the next.",
-            (Remedy("Analyse the changes", {"changes": True, "time": design.time, "subject": subject}),),
+            (Remedy("Analyse the changes", changes),),
             "warning",
         )
     elif (
