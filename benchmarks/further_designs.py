@@ -184,7 +184,7 @@ FURTHER_DESIGNS = {
 
 PREPARATIONS = {
     "batch and covariate removed": Design(in_batches, options={"remove": ("batch", "age")}),
-    "subject removed": Design(VISITS, options={"remove": ("patient",)}),
+    "subject removed": Design(VISITS, options={"remove": ("patient",), "exclude": ("group",)}),
     "replicates averaged": Design(VISITS, options={"average_by": "patient"}),
     "changes of drifting levels": Design(series(1), options={"changes": True, "time": "date"}),
     "changes of a steady series": Design(series(0.2), options={"changes": True, "time": "date"}),

@@ -20,12 +20,18 @@ from pcascope.components.sentences import (
 )
 from pcascope.components.widgets import acting, button, content
 
-ROW_CHOICES = {
-    "": "Guess from the table",
+_ROWS = {
     "independent": "Independent",
     "repeated": "Repeated within subjects",
     "series": "A series in time",
 }
+
+
+def row_choices(guessed: str | None) -> dict[str, str]:
+    """Of the control that says how the rows are related."""
+    if guessed:
+        return _ROWS | {guessed: f"{_ROWS[guessed]} (guessed)"}
+    return {"": "Guess from the table", **_ROWS}
 
 
 def verdict(
@@ -39,6 +45,7 @@ def verdict(
     keep: object,
     more: int | None,
     rows: str | None,
+    guessed: bool,
 ) -> list[Component]:
     """`allowed` is what the test allows for, and `more` the permutations to offer where they are too few.
 
@@ -81,13 +88,14 @@ def verdict(
     further = [
         live.by("variance", lambda target: variance_sentence(fit, target)),
         html.Span(content(live.by("alpha", at, details))),
-        *([_design_control(rows)] if rows else []),
+        *([_design_control(rows, guessed)] if rows else []),
     ]
     return [html.P(content(*headline), className="headline"), html.P(content(*further), className="details")]
 
 
-def _design_control(rows: str) -> Component:
-    choices = [{"value": value, "label": label} for value, label in ROW_CHOICES.items()]
+def _design_control(rows: str, guessed: bool) -> Component:
+    labels = row_choices(rows if guessed else None)
+    choices = [{"value": value, "label": label} for value, label in labels.items()]
     return acting(
         "How the rows are related",
         dbc.Select(options=choices, value=rows, size="sm"),

@@ -12,7 +12,8 @@ VERY_UNEQUAL = 10  # the largest variance, as a multiple of the median
 
 def standardised(prepared: Prepared) -> Prepared | None:
     """The table at unit variance, if a few large variables could blind the test of it as it is."""
-    if prepared.scale == "unit":
+    # Spectra are left unscaled on purpose: unit variance would blow up the noise between their bands.
+    if prepared.scale == "unit" or prepared.kind == "spectra":
         return None
     variances = column_variances(prepared.tested)
     if variances.max() < VERY_UNEQUAL * np.quantile(variances, 0.5, method="lower"):

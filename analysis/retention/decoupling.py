@@ -1,4 +1,4 @@
-"""Dependent rows, turned into rows that the sequential test may take for independent."""
+"""Dependent rows and shares of a total, turned into what the sequential test may take for independent."""
 
 from collections.abc import Iterator
 
@@ -7,9 +7,26 @@ import numpy as np
 from pcascope.analysis.algebra import inverse_root, squared_norms
 from pcascope.analysis.arrays import Floats
 from pcascope.analysis.design import Design
+from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.removed import level_means
 
 _FEWEST_MEANS = 5
+
+
+def opened(prepared: Prepared) -> Floats:
+    """The tested matrix with log-ratios for shares, which would bend one factor into several components."""
+    origin = prepared.origin
+    if not origin or not origin.closures:
+        return prepared.tested
+    parts = np.concatenate([np.arange(closure.start, closure.stop) for closure in origin.closures])
+    variables = np.flatnonzero(np.isin(origin.chosen, parts))
+    ratios = origin.values[:, origin.chosen[variables]]
+    if prepared.removed:
+        ratios = prepared.removed.residuals(ratios)
+    table = prepared.tested.astype(np.float32, order="F")
+    sizes = np.sqrt(squared_norms(table))[variables]
+    table[:, variables] = ratios * (sizes * inverse_root(squared_norms(ratios)))
+    return table
 
 
 def independent_views(table: Floats, design: Design) -> Iterator[Floats]:

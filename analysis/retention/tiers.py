@@ -19,7 +19,7 @@ from pcascope.analysis.preparing import Preparation
 from pcascope.analysis.preparing.blocks import sample_rows
 from pcascope.analysis.progress import Progress, unwatched
 from pcascope.analysis.retention import dependence
-from pcascope.analysis.retention.decoupling import independent_views
+from pcascope.analysis.retention.decoupling import independent_views, opened
 from pcascope.analysis.retention.residual_test import SETTLED
 from pcascope.analysis.retention.sequence import Sequence, run_sequence
 
@@ -80,6 +80,7 @@ def find_tiers(
     left_out = np.concatenate([copies, preparation.wild_rows, dependence.rare_in_two_columns(prepared)])
     trial = _Trial(
         prepared,
+        opened(prepared),
         design,
         test,
         rows=np.delete(np.arange(n), left_out.astype(np.intp)),
@@ -110,6 +111,7 @@ class _Trial:
     """The sequential test on some rows and columns."""
 
     prepared: Prepared
+    table: Floats
     design: Design
     test: PermutationTest
     rows: Indices
@@ -122,14 +124,14 @@ class _Trial:
     def tiers(self) -> Tiers:
         rng = np.random.default_rng(self.seed)
         if self.design.independent:
-            found = self._sampled(self.prepared.tested, self.rows, self.columns, rng)
+            found = self._sampled(self.table, self.rows, self.columns, rng)
         else:
             found = self._of_dependent_rows(rng)
         substantial = 0 if self.withheld else found.substantial
         return Tiers(np.array(self.test.p_values), found.p_values, substantial, withheld=self.withheld)
 
     def _of_dependent_rows(self, rng: np.random.Generator) -> Sequence:
-        table = _working_copy(self.prepared.tested, self.rows, self.columns)
+        table = _working_copy(self.table, self.rows, self.columns)
         table -= table.mean(axis=0, dtype=float).astype(table.dtype)
         found = [
             self._sampled(view, np.arange(len(view)), np.arange(len(self.columns)), rng)
@@ -138,20 +140,25 @@ class _Trial:
         p_values = np.ones((len(found), max(len(each.p_values) for each in found)))
         for row, each in zip(p_values, found, strict=True):
             row[: len(each.p_values)] = np.maximum.accumulate(each.p_values)
-        # A series must pass in both views. For subjects either will do, at half of α.
         if self.design.rows == "series":
+            # A series must pass in both views. For the first component the permutation test stands in for
+            # the waves, whose even sizes would take a season for one noisy coefficient.
+            if not self.design.drifts:
+                p_values[0, :1] = 0
             return Sequence(p_values.max(axis=0), min(each.substantial for each in found))
+        # For subjects either will do, at half of α.
         either = np.minimum(len(found) * p_values.min(axis=0), 1)
         return Sequence(either, max(each.substantial for each in found))
 
     def _sampled(self, table: Floats, rows: Indices, columns: Indices, rng: np.random.Generator) -> Sequence:
-        at_least = self.test.count(MAX_ALPHA)
+        at_least, origin = self.test.count(MAX_ALPHA), self.prepared.origin
+        centred = self.prepared.row_centred or bool(origin and origin.closures)
 
         def run(rows: Indices) -> Sequence:
             return run_sequence(
                 _working_copy(table, rows, columns),
                 self.prepared.source_of[self.columns],
-                row_centred=self.prepared.row_centred and len(columns) == len(self.prepared.variables),
+                row_centred=centred and len(columns) == len(self.prepared.variables),
                 at_least=at_least,
                 at_most=self.most,
                 rng=rng,

@@ -29,19 +29,23 @@ def layout() -> list[Component]:
             html.P(id="adequacy-answer", className="answer"),
             html.P(id="adequacy-note", className="note"),
         ),
-        card(
-            "design",
-            "How are the rows related? (study design)",
-            html.P(id="design-answer", className="answer"),
-            toolbar(
-                field("Rows", select("rows")),
-                html.Div(field("Subject", picker("subject")), id="subject-field", hidden=True),
-                html.Div(field("Time", picker("time")), id="time-field", hidden=True),
-            ),
-            term="design",
-        ),
+        html.Div(_design_card(), id="design-card", className="WRAP"),
         fold("More rules, KMO, Bartlett's test and the correlations", *_further_cards(), cards=True),
     ]
+
+
+def _design_card() -> Component:
+    return card(
+        "design",
+        "How are the rows related? (study design)",
+        html.P(id="design-answer", className="answer"),
+        toolbar(
+            field("Rows", select("rows")),
+            html.Div(field("Subject", picker("subject")), id="subject-field", hidden=True),
+            html.Div(field("Time", picker("time")), id="time-field", hidden=True),
+        ),
+        term="design",
+    )
 
 
 def _further_cards() -> list[Component]:

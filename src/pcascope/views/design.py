@@ -1,11 +1,11 @@
 """The design of the rows, with the controls that change it."""
 
-from pcascope.analysis.notices import InputError
+from pcascope.analysis.options.inference import Rows
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.components.slots import Control, Shown
-from pcascope.components.verdict import ROW_CHOICES
+from pcascope.components.verdict import row_choices
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_VARIABLES = 50  # offered as a subject or a time, after the columns that were set aside
@@ -23,16 +23,16 @@ def design(analysis: TrackedAnalysis) -> Slots:
     names = [*table.guesses.roles, *table.names[:_MOST_VARIABLES], *filter(None, given.values())]
     columns = {name: name for name in names}
 
-    def controls(dependent: bool) -> dict[str, object]:
+    def controls(rows: Rows | None) -> dict[str, object]:
+        dependent = rows in ("repeated", "series")
         return {
-            "rows": Control(options.rows or "", ROW_CHOICES),
+            "rows": Control(rows or "", row_choices(None if options.rows else rows)),
             **{option: Control(name, columns) for option, name in given.items()},
             **{f"{option}-field": Shown(dependent or bool(name)) for option, name in given.items()},
         }
 
-    yield controls(options.rows in ("repeated", "series"))
-    if not analysis.get(PREPARATION).prepared.has_rows:
-        raise InputError("The file holds correlations, so its rows are unknown and taken for independent.")
+    yield controls(options.rows)
+    yield {"design-card": Shown(analysis.get(PREPARATION).prepared.has_rows)}
     found = analysis.get(DESIGN)
     answer = _CONSEQUENCES[found.rows].format("" if found.independent else found.allowance)
-    yield controls(not found.independent) | {"design-answer": answer}
+    yield controls(options.rows or found.rows) | {"design-answer": answer}

@@ -53,6 +53,7 @@ def verdict(analysis: TrackedAnalysis) -> Slots:
             running=running,
             keep=analysis.options.keep,
             rows=design.rows if analysis.options.rows or not design.independent else None,
+            guessed=not analysis.options.rows,
             more=more if more > permutations else None,
         )
     warnings = [n for n in main_notices(analysis, quick=running) if n.level == "warning"]
