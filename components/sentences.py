@@ -54,7 +54,7 @@ def consequence(at: Standing, fit: Fit) -> str:
         share = fit.explained[: at.clear].sum()
         return f"{'It holds' if at.clear == 1 else 'They hold'} {share:.1%} of the variance."
     if at.in_changes:
-        return f"But the changes from row to row share {counted(at.in_changes, 'component')}."
+        return "But the changes from row to row do share one."
     return "There is nothing for PCA to find here." if at.reachable else ""
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Vector
-from pcascope.analysis.design.columns import stem, stems_of, times_of, units_of
+from pcascope.analysis.design.columns import numbers_of, stem, stems_of, units_of
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.table import Table
@@ -57,14 +57,15 @@ def time_columns(table: Table, prepared: Prepared) -> list[str]:
     return [name for name in found if len(np.unique(table.column(name)[prepared.rows[:100_000]])) > 1]
 
 
-def running_numbers(table: Table, prepared: Prepared) -> list[str]:
+def running_numbers(table: Table, prepared: Prepared) -> dict[str, Vector]:
     """Identifiers that may tell the rows' first order, in a file that was sorted otherwise."""
-    found = []
+    found = {}
     for name, reason in table.guesses.reasons.items():
         if reason == "identifier" and name in table.positions:
-            numbers = times_of(table, name, prepared.rows)
-            if (np.diff(numbers) < 0).any() and np.ptp(numbers) < 2 * len(numbers) < 2.2 * len(set(numbers)):
-                found.append(name)
+            numbers = numbers_of(table, name, prepared.rows)
+            dense = np.ptp(numbers) < 2 * len(numbers) and (np.diff(numbers) < 0).any()
+            if dense and len(np.unique(numbers)) == len(numbers):
+                found[name] = numbers
     return found
 
 

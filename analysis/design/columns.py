@@ -30,6 +30,15 @@ def stems_of(table: Table, name: str, rows: Indices) -> Indices:
     return np.unique(codes[cells], return_inverse=True, equal_nan=False)[1]
 
 
+def numbers_of(table: Table, name: str, rows: Indices) -> Vector:
+    """Also of a column whose numbers were read as text. Other text gives NaN."""
+    cells = table.column(name)[rows]
+    if name not in table.levels:
+        return cells
+    numbers = [float(level) if level.isdecimal() else np.nan for level in table.levels[name]]
+    return np.append(numbers, np.nan)[np.nan_to_num(cells, nan=-1).astype(np.intp)]
+
+
 def times_of(table: Table, name: str, rows: Indices) -> Vector:
     """Numbers as they are, dates in seconds, and text by the number in it or else by its first appearance.
 

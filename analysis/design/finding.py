@@ -5,7 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix, Vector
-from pcascope.analysis.design.candidates import Grouping, grouping_by, groupings, running_numbers, time_columns
+from pcascope.analysis.design.candidates import (
+    Grouping,
+    grouping_by,
+    groupings,
+    running_numbers,
+    time_columns,
+)
 from pcascope.analysis.design.columns import times_of
 from pcascope.analysis.design.description import Design
 from pcascope.analysis.design.guessing import best_subject, seriality, unnamed_subject
@@ -50,7 +56,7 @@ def find_design(
     clock, serial = _best_order(matrix, units.units if units else None, times)
     if not (serial or units or time):
         numbers = running_numbers(table, prepared)
-        times |= {name: times_of(table, name, prepared.rows) for name in numbers}
+        times |= numbers
         in_order = (name for name in numbers if seriality(matrix, None, times[name], dated=False))
         if number := next(in_order, None):
             clock, serial = number, True
@@ -69,7 +75,9 @@ def find_design(
 
 def _evidence(prepared: Prepared, suspects: list[str | None]) -> Matrix:
     """The matrix without the variables that may be times or subjects, which would vouch for themselves."""
-    others = ~np.isin(prepared.source_of, [at for at, name in enumerate(prepared.sources) if name in suspects])
+    others = ~np.isin(
+        prepared.source_of, [at for at, name in enumerate(prepared.sources) if name in suspects]
+    )
     return prepared.tested if others.all() or others.sum() < 2 else prepared.tested[:, others]
 
 

@@ -26,5 +26,9 @@ def offers(design: Design) -> Iterator[Notice]:
         yield Notice(
             f"The tests allow for {design.allowance}. If these only repeat one measurement, their "
             "averages give a simpler plot.",
-            (Remedy("Average the replicates", {"average_by": design.subject, "rows": None, "subject": None}),),
+            (
+                Remedy(
+                    "Average the replicates", {"average_by": design.subject, "rows": None, "subject": None}
+                ),
+            ),
         )

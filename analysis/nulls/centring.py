@@ -8,6 +8,7 @@ from pcascope.analysis.algebra import squared_norms
 from pcascope.analysis.arrays import Floats, Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.nulls.columns import Columns, root_ratio
+from pcascope.analysis.row_levels import squares_before
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def undo_centring(columns: Columns, divisors: Vector) -> tuple[Columns, Centring
     count = len(divisors)
     seen = _all_seen(count) if columns.observed is None else columns.observed[:count]
     squares = squared_norms(columns.values[:count].T)
-    before = _squares_before(columns.values[:count], divisors / divisors.max(), seen)
+    before = squares_before(columns.values[:count], divisors / divisors.max(), seen)
     values = columns.values.astype(columns.dtype, order="C")
     values[:count] *= root_ratio(before, squares)[:, None]
     shares = seen.mean(axis=1)
@@ -79,31 +80,3 @@ def _mean_products(squares: Vector, seen: Mask) -> Matrix:
         half = (part * shares * (variances @ part * shares / 2 - variances[:, None])) @ part.T
         products += half + half.T
     return products
-
-
-def _squares_before(values: Floats, units: Vector, seen: Mask) -> Vector:
-    """The sums of squares of independent variables that best explain these, given a free level in each row.
-
-    This is restricted maximum likelihood. An estimate from the centred variances alone is noisier, and
-    its noise would pass for structure.
-    """
-    p, n = values.shape
-    centred = squared_norms(values.T) * units**2
-    counts = seen.mean(axis=1) * n
-    variances = np.maximum(centred / counts, floor := 1e-6 * centred.mean() / n)
-    for _ in range(25):
-        residual, freedom = centred.copy(), counts.copy()
-        for rows in blocks(n, p, 2**20):
-            part = seen.astype(float) if seen.shape[1] == 1 else seen[:, rows].astype(float)
-            precisions = 1 / variances @ part
-            doubts = 1 / np.where(precisions > 0, precisions, np.inf)
-            levels = (units / variances) @ values[:, rows] * doubts
-            sums = np.column_stack([levels**2, np.broadcast_to(doubts, levels.shape)])
-            sums = part @ (sums.sum(axis=0, keepdims=True) if seen.shape[1] == 1 else sums)
-            residual += sums[:, 0] - 2 * units * (values[:, rows] @ levels)
-            freedom -= sums[:, 1] / variances
-        previous, variances = variances, np.maximum(residual / np.maximum(freedom, 1e-9), floor)
-        if np.all(np.abs(variances - previous) * n < 0.1 / np.sqrt(n) * centred):
-            break
-    before: Vector = variances * counts
-    return before

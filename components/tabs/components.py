@@ -29,7 +29,7 @@ def layout() -> list[Component]:
             html.P(id="adequacy-answer", className="answer"),
             html.P(id="adequacy-note", className="note"),
         ),
-        html.Div(_design_card(), id="design-card", className="WRAP"),
+        html.Div(_design_card(), id="design-card"),
         fold("More rules, KMO, Bartlett's test and the correlations", *_further_cards(), cards=True),
     ]
 

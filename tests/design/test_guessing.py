@@ -1,0 +1,105 @@
+"""The design is guessed from the table, and options overrule the guess."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets
+
+from benchmarks.design_accuracy import ALL_DESIGNS
+from benchmarks.designs import ORDINARY
+from benchmarks.measuring import analysed
+from pcascope.analysis.notices import InputError
+from pcascope.analysis.pipeline.design import DESIGN
+from pcascope.analysis.pipeline.preparing import PREPARATION
+from pcascope.analysis.pipeline.testing import TIERS
+
+GUESSES = {
+    "independent": ("independent", None, None),
+    "sorted by class": ("independent", None, None),
+    "sorted by class, dated": ("independent", None, None),
+    "daily readings": ("series", None, "date"),
+    "series without dates": ("series", None, None),
+    "several series": ("series", "place", "date"),
+    "alternating series": ("series", None, "date"),
+    "weekly rhythm": ("series", None, "date"),
+    "hours as numbers": ("series", None, "hour"),
+    "running number": ("series", None, "id"),
+    "unequal subjects": ("repeated", "donor", None),
+    "unnamed subjects": ("repeated", "who", None),
+    "subjects as numbers": ("repeated", "ID", None),
+    "tanks as numbers": ("repeated", "tank", None),
+    "triplicates": ("repeated", "sample", None),
+    "unlabelled triplicates": ("repeated", None, None),
+    "2 to 4 unlabelled replicates": ("repeated", None, None),
+}
+
+
+def table(name, *, wide=False, strength=0, shuffled=True):
+    return ALL_DESIGNS[name](np.random.default_rng(1), wide, strength, shuffled=shuffled)
+
+
+@pytest.mark.parametrize("wide", [False, True], ids=["tall", "wide"])
+@pytest.mark.parametrize("name", GUESSES)
+def test_the_guess_beside_a_factor(name, wide):
+    design = analysed(table(name, wide=wide, strength=ORDINARY)).get(DESIGN)
+    assert (design.rows, design.subject, design.time) == GUESSES[name]
+
+
+@pytest.mark.parametrize(
+    ("load", "clear"), [(datasets.load_iris, 1), (datasets.load_wine, 3), (datasets.load_breast_cancer, 5)]
+)
+def test_real_tables_of_independent_rows_keep_their_components(load, clear):
+    analysis = analysed(load(as_frame=True).data, permutations=199)
+    assert analysis.get(DESIGN).independent
+    assert analysis.get(TIERS).counts(0.05)[0] == clear
+
+
+def test_replicates_without_labels_are_put_in_their_sets():
+    rng = np.random.default_rng(0)
+    sets = rng.permutation(np.repeat(np.arange(30), rng.integers(2, 5, 30)))
+    values = rng.normal(size=(30, 15))[sets] + 0.1 * rng.normal(size=(len(sets), 15))
+    units = analysed(pd.DataFrame(values).add_prefix("x")).get(DESIGN).units
+    assert np.array_equal(units[:, None] == units, sets[:, None] == sets)
+
+
+def test_replicates_of_named_conditions_are_not_subjects():
+    frame = table("unlabelled triplicates", wide=True).drop(columns="group")
+    assert not analysed(frame).get(DESIGN).independent
+    conditions = [f"drug {'ABCDEFGHIJ'[row // 3]}" for row in range(len(frame))]
+    assert analysed(frame.assign(treatment=conditions)).get(DESIGN).independent
+
+
+def test_a_measured_time_does_not_make_a_series():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4)), columns=["a", "b", "c", "time"])
+    assert analysed(frame).get(DESIGN).independent
+
+
+def test_options_overrule_the_guess():
+    visits, noise = table("repeated visits"), table("sorted by class, dated")
+    assert analysed(visits).get(DESIGN).allowance == "4 rows per patient"
+    assert analysed(visits, rows="independent").get(DESIGN).independent
+    assert analysed(noise, rows="series").get(DESIGN).allowance == "a series in order of date"
+    assert analysed(noise, subject="group").get(DESIGN).allowance == "60 rows per group"
+
+
+def test_a_design_that_cannot_be_is_refused():
+    frame = table("repeated visits")
+    with pytest.raises(InputError, match=r"no column named “patent”.*patient"):
+        analysed(frame, subject="patent").get(DESIGN)
+    with pytest.raises(InputError, match="No column repeats"):
+        analysed(table("independent").filter(like="x"), rows="repeated").get(DESIGN)
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "rows"),
+    [("triplicates", "Average the replicates", 30), ("drifting levels", "Analyse the changes", 119)],
+)
+def test_an_offer_leads_to_its_table_and_then_goes(name, label, rows):
+    frame = table(name, strength=ORDINARY)
+    (notice,) = analysed(frame).get(DESIGN).notices
+    (remedy,) = notice.remedies
+    taken = analysed(frame, permutations=99, **remedy.options)
+    assert remedy.label == label
+    assert len(taken.get(PREPARATION).prepared.rows) == rows
+    assert taken.get(TIERS).counts(0.05)[0] == 1
+    assert not taken.get(DESIGN).notices
