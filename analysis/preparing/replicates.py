@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix
-from pcascope.analysis.design.columns import stem, stems_of, units_of
+from pcascope.analysis.design.candidates import grouping_by
+from pcascope.analysis.design.columns import stem
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted
 from pcascope.analysis.preparing.roles import no_such_column, quoted
 from pcascope.analysis.removed import level_means
@@ -15,7 +16,7 @@ _KEEP_ROWS = Remedy("Keep the single rows", {"average_by": None})
 
 
 def averaged(table: Table, column: str | None, *, if_present: bool = False) -> Table:
-    """The mean of the rows that share a value of the column or, where none do, the stem of one.
+    """The mean of the rows that share a value of the column or, where few do, the stem of one.
 
     Text and codes are kept where these rows agree. With `if_present`, a table without replicates is let be.
     """
@@ -24,10 +25,9 @@ def averaged(table: Table, column: str | None, *, if_present: bool = False) -> T
     if column not in table.positions:
         raise no_such_column(table, column, _KEEP_ROWS.options)
     rows = np.arange(len(table.cells))
-    units = units_of(table, column, rows)
-    if by_stem := column in table.levels and units.max() == rows[-1]:
-        units = stems_of(table, column, rows)
-    if units.max() == rows[-1] or (if_present and by_stem and units.max() == 0):
+    grouping = grouping_by(table, column, rows)
+    units, by_stem = grouping.units, grouping.by_stem
+    if grouping.count == len(rows):
         if if_present:
             return table
         raise InputError(f"No two rows share a value of “{column}”, so none can be averaged.", _KEEP_ROWS)

@@ -11,6 +11,7 @@ from pcascope.analysis.preparing.blocks import observed_means
 
 POLYNOMIAL_ORDER = 2
 USUAL_WINDOW = 11  # for a derivative that is asked for without one
+FLAT = 1e-9  # of the largest value: what rounding leaves of the means of centred columns
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,17 @@ def fit_steps(recipe: Recipe, spectra: Matrix, notices: list[Notice]) -> Spectra
             f"{counted(points, 'numeric variable')}.",
             Remedy("Leave the rows as they are", {"msc": False, "smooth": None, "derivative": 0}),
         )
+    reference = observed_means(spectra)
+    if recipe.msc and np.ptp(reference) <= FLAT * np.nanmax(np.abs(spectra)):
+        raise InputError(
+            "Scatter correction compares each spectrum with the mean spectrum, which is flat here.",
+            Remedy("Do not correct scatter", {"msc": False}),
+        )
     if window != recipe.smooth:
         notices.append(Notice(f"The derivative is taken over {window} points."))
     if gaps := np.count_nonzero(np.isnan(spectra)):
         notices.append(Notice(f"Filled {counted(int(gaps), 'missing cell')} from the neighbouring points."))
-    return SpectralSteps(observed_means(spectra), recipe.msc, window, recipe.derivative)
+    return SpectralSteps(reference, recipe.msc, window, recipe.derivative)
 
 
 def _interpolated(spectra: Matrix, reference: Vector) -> Matrix:

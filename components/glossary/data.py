@@ -15,7 +15,7 @@ HELP = {
     "correlations are those of the continuous traits behind rating scales.",
     "smooth": "A Savitzky–Golay filter fits a parabola to this many neighbouring points, and takes its value "
     "or its derivative. The test smooths its shuffled tables alike.",
-    "average_by": "Rows that share a value of this column become one row of means. Where none do, names "
+    "average_by": "Rows that share a value of this column become one row of means. Where few do, names "
     "such as S3_1 and S3_2 are grouped by their stem.",
     "sample_size": "The number of observations that the matrix was computed from. The tests need it.",
     "max_missing": "A column or a row that lacks a larger share of its cells than this is set aside.",

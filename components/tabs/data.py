@@ -55,6 +55,7 @@ TRANSFORMS = {
 }
 CORRELATIONS = {"pearson": "Pearson", "spearman": "Spearman (ranks)", "polychoric": "Polychoric (ratings)"}
 FAR_CODES = {"": "Missing if repeated", "missing": "Always missing", "numbers": "Are numbers"}
+HIDDEN_ROWS = {"keep": "Are read", "skip": "Are left out"}
 LAYOUTS = {"wide": "Wide", "long": "Long (pivot it)", "matrix": "Correlation matrix"}
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -81,6 +82,7 @@ COLUMN_LIST = (
     GridColumn("spark", "Distribution", extra={"cellClass": "spark", "minWidth": 116, "sortable": False}),
     *(GridColumn(name, name.capitalize(), ".5~g") for name in ("minimum", "median", "maximum")),
 )
+DESCRIPTION = GridColumn("about", "Description", extra={"flex": 3, "minWidth": 180, "tooltipField": "about"})
 
 
 def layout() -> list[Component]:
@@ -126,11 +128,8 @@ def _reading() -> Component:
 
 def _shape() -> list[Component]:
     return [
-        _only_for(
-            "workbook",
-            field("Sheet", select("sheet")),
-            field("Hidden rows", select("hidden_rows", {"keep": "Are read", "skip": "Are left out"})),
-        ),
+        _only_for("workbook", field("Sheet", select("sheet"))),
+        _only_for("hiding", field("Hidden rows", select("hidden_rows", HIDDEN_ROWS))),
         field("Observations are in", select("observations", {"rows": "Rows", "columns": "Columns"})),
         field("Layout", select("layout", LAYOUTS)),
         _only_for(

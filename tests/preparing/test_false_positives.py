@@ -31,7 +31,13 @@ def chosen_bands(rng):
     return table_of(rng.normal(size=(60, 6))), {"transform": "snv", "top": 4}
 
 
-@pytest.mark.parametrize("make", [categories, scattered_gaps, block_of_gaps, log_ratios, chosen_bands])
+def smoothed(rng):
+    return table_of(rng.normal(size=(20, 12))), {"smooth": 7}
+
+
+@pytest.mark.parametrize(
+    "make", [categories, scattered_gaps, block_of_gaps, log_ratios, chosen_bands, smoothed]
+)
 def test_noise_is_seldom_significant(make):
     hits = 0
     for seed in range(100):

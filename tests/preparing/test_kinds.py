@@ -117,6 +117,11 @@ def test_impossible_steps_are_refused(options, message):
         spectra(**options)
 
 
+def test_scatter_correction_needs_a_mean_spectrum_with_a_shape():
+    with pytest.raises(InputError, match="flat"):
+        prepare(table_of(factor_data()), Options(transform="normal", msc=True))
+
+
 def test_a_gap_leaves_no_spike_in_a_derivative():
     whole, gapped = (
         spectra(each, derivative=1).prepared.matrix for each in (SPECTRA, with_gaps(SPECTRA, 0.02))

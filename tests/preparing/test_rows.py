@@ -44,6 +44,12 @@ def test_averaged_rows_are_named_by_their_stem_or_their_subject():
     assert averaged(table, "name").cells[:, :4] == pytest.approx(X.reshape(8, 3, 4).mean(axis=1))
 
 
+def test_one_repeated_name_does_not_hide_the_stems():
+    names = [f"S{sample}_{k}" for sample in range(8) for k in "abc"]
+    names[1] = names[0]
+    assert averaged(table_of(X, name=names), "name").cells[:, :4] == pytest.approx(X.reshape(8, 3, 4).mean(1))
+
+
 def test_a_table_without_replicates_is_refused_unless_it_is_a_new_one():
     table = table_of(X)
     with pytest.raises(InputError, match="No two rows"):

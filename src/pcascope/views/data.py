@@ -15,7 +15,7 @@ from pcascope.analysis.preparing.roles import quoted, with_role
 from pcascope.analysis.table import Table
 from pcascope.components.live import Rows
 from pcascope.components.slots import Control, Grid, GridColumn, Shown, width_for
-from pcascope.components.tabs.data import COLUMN_LIST, CORRELATIONS, chip, chips
+from pcascope.components.tabs.data import COLUMN_LIST, CORRELATIONS, DESCRIPTION, chip, chips
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 60
@@ -95,7 +95,11 @@ def columns(analysis: TrackedAnalysis) -> Slots:
         "median": summary.median,
         "maximum": summary.maximum,
     }
-    yield {"column-list": Grid(COLUMN_LIST, Rows(cells))}
+    heads = list(COLUMN_LIST)
+    if read.descriptions:
+        heads.insert(1, DESCRIPTION)
+        cells["about"] = [read.descriptions.get(name, "") for name in read.names]
+    yield {"column-list": Grid(heads, Rows(cells))}
 
 
 def _sparklines(summary: ColumnSummaries) -> list[str]:

@@ -64,7 +64,10 @@ def _chosen(analysis: TrackedAnalysis) -> list[object]:
         *chips("missing_codes", options.missing_codes, "Missing"),
         *chips("missing_in", options.missing_in, "Missing"),
         *chips("text_columns", options.text_columns, "As text"),
+        *chips("number_columns", options.number_columns, "As numbers"),
     ]
+    if options.ratings:
+        found.append(chip(f"Ratings as {options.ratings}", {"ratings": None}))
     if options.skip_lines:
         found.append(chip(f"Without {counted(len(options.skip_lines), 'line')}", {"skip_lines": []}))
     if options.average_by:
@@ -87,6 +90,7 @@ def _file_slots(
         "far_codes": Control(used.far_codes or ""),
         "sheet": _choice(used.sheet, sheets),
         "reading-workbook": Shown(bool(sheets)),
+        "reading-hiding": Shown(used.hidden_rows is not None),
         "reading-text": Shown(not sheets),
         "reading-transposed": Shown(used.observations == "columns"),
         "reading-matrix": Shown(used.layout == "matrix"),

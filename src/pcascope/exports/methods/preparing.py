@@ -21,6 +21,7 @@ from pcascope.analysis.preparing.wavelengths import numbers_in, within_range
 from pcascope.analysis.table import Table
 
 _MOST_NAMED = 10
+_MOST_ANSWERS = 25
 _LESS_VARIABLE = "not among the most variable"
 _OUT_OF_RANGE = "outside the range of wavelengths"
 
@@ -79,10 +80,14 @@ def _reading(table: Table, options: Options) -> Iterator[str]:
     used = table.guesses.reading
     if lines := [str(line) for line in sorted(set(options.skip_lines))]:
         yield f"We skipped {'lines' if lines[1:] else 'line'} {listed(lines, _MOST_NAMED)} of the file."
-    if options.hidden_rows == "skip":
+    if used.hidden_rows == "skip":
         yield "We skipped the hidden rows of the workbook."
     if codes := list(_missing_codes(table, options)):
         yield f"We read {listed(codes, _MOST_NAMED)} as missing."
+    if rated := table.guesses.ratings:
+        numbers = {pair for answers in rated.values() for pair in answers.items()}
+        coding = [f"{answer} = {number}" for answer, number in sorted(numbers, key=lambda pair: pair[::-1])]
+        yield f"We coded the answers in {counted(len(rated), 'column')} as {listed(coding, _MOST_ANSWERS)}."
     if used.dashes == "zero":
         yield "We read dashes as zeros."
     if used.replicates == "average":
