@@ -11,6 +11,7 @@ from pcascope.analysis.arrays import Floats, Indices, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.design import Design
 from pcascope.analysis.notices import InputError
+from pcascope.analysis.parallel import parallel_map
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.progress import Progress, unwatched
@@ -19,12 +20,14 @@ from pcascope.analysis.reweighting import refit, rescaling
 
 _MOST_LOADINGS = 20
 _FEWEST_GROUPS, _MOST_GROUPS = 100, 400
-_FEW_ROWS = 30
+_FEW_ROWS, _FEW_RESAMPLES = 30, 50
+_DEAR, _VERY_DEAR = 5e8, 5e9  # multiplications in one resample
 RESAMPLED = {"independent": "observations", "repeated": "subjects", "series": "stretches of the series"}
 _CHI_SQUARE_95 = 5.99  # on two degrees of freedom
 
 # The eigenvalues, the leading weights and the variances of one resample.
-Resample = tuple[Vector, Floats, Indices, Vector]
+Resample = tuple[Vector, Floats, Vector]
+Draw = Callable[[np.random.Generator], Resample]
 
 
 @dataclass(frozen=True)
@@ -53,16 +56,16 @@ def bootstrap(
     count = min(len(fit.eigenvalues), _MOST_LOADINGS)
     rng = np.random.default_rng(seed)
     grouped = n >= _FEWEST_GROUPS * p
-    draw = _by_groups(prepared, fit, stretches, rng) if grouped else _by_rows(prepared, fit, design, rng)
+    draw = _by_groups(prepared, fit, stretches, rng) if grouped else _by_rows(prepared, fit, design)
     work = p**3 if grouped else n * p * (min(n, p) + 50)
-    resamples = int(np.clip(2e9 / work, 100, 1000))
+    resamples = _FEW_RESAMPLES if work > _VERY_DEAR else int(np.clip(2e9 / work, 100, 1000))
+    drawn = parallel_map(draw, rng.spawn(resamples), most_threads=None if work > _DEAR else 1)
 
     estimate = _fisher(fit.loadings(count).astype(np.float32))  # ample for an interval
     squared_errors = np.zeros_like(estimate)
     explained = np.zeros((resamples, len(fit.eigenvalues)))
-    for index in range(resamples):
+    for index, (eigenvalues, weights, variances) in enumerate(drawn):
         progress(index / resamples)
-        eigenvalues, weights, variances = draw()
         explained[index, : len(eigenvalues)] = eigenvalues / max(variances.sum(), np.finfo(float).tiny)
         found = min(count, len(eigenvalues))  # a resample of few rows has fewer components
         signs = np.copysign(1, np.einsum("jk,jk->k", weights[:, :found], fit.weights[:, :found]))
@@ -71,10 +74,11 @@ def bootstrap(
             loadings = np.zeros_like(estimate[some])
             loadings[:, :found] = weights[some, :found] * sizes * scales[some]
             squared_errors[some] += (_fisher(loadings) - estimate[some]) ** 2
-        del weights  # or two would be held while the next is drawn
 
     # Repeated rows inflate the leading eigenvalues, so the intervals are moved onto the estimate.
     low, middle, high = np.quantile(explained, [0.025, 0.5, 0.975], axis=0)
+    if resamples == _FEW_RESAMPLES:  # they tell the spread better than the tails
+        low, high = middle - 1.96 * explained.std(axis=0), middle + 1.96 * explained.std(axis=0)
     low, high = (np.clip(bound - middle + fit.explained, 0, 1) for bound in (low, high))
     margin = 1.96 * np.sqrt(squared_errors / resamples)
     kaiser = leading(low * fit.variances.sum() > kaiser_threshold(prepared, fit))
@@ -109,10 +113,8 @@ def _fisher(correlations: Floats) -> Floats:
     return np.arctanh(np.clip(correlations, -1 + 1e-6, 1 - 1e-6))
 
 
-def _by_rows(
-    prepared: Prepared, fit: Fit, design: Design, rng: np.random.Generator
-) -> Callable[[], Resample]:
-    def draw() -> Resample:
+def _by_rows(prepared: Prepared, fit: Fit, design: Design) -> Draw:
+    def draw(rng: np.random.Generator) -> Resample:
         found = refit(
             prepared.matrix,
             design.resample(rng),
@@ -127,9 +129,7 @@ def _by_rows(
     return draw
 
 
-def _by_groups(
-    prepared: Prepared, fit: Fit, stretches: Indices, rng: np.random.Generator
-) -> Callable[[], Resample]:
+def _by_groups(prepared: Prepared, fit: Fit, stretches: Indices, rng: np.random.Generator) -> Draw:
     """Resample random groups of stretches, which are as independent as these, through their sums."""
     n, p = prepared.matrix.shape
     group_of = (rng.permutation(stretches.max() + 1) % min(n // p, _MOST_GROUPS))[stretches]
@@ -140,7 +140,7 @@ def _by_groups(
         rows = prepared.matrix[group]
         sums[index], products[index] = rows.sum(axis=0), rows.T @ rows
 
-    def draw() -> Resample:
+    def draw(rng: np.random.Generator) -> Resample:
         times = np.bincount(rng.integers(len(groups), size=len(groups)), minlength=len(groups)).astype(float)
         size, total = times @ sizes, times @ sums
         covariance = (np.tensordot(times, products, 1) - np.outer(total, total) / size) / (size - 1)

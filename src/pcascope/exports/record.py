@@ -20,7 +20,6 @@ from pcascope.exports.groups import cluster_count, groups_record
 from pcascope.exports.tables import exported_components
 
 COUNTS = (*RULE_NAMES, "standardised")
-_TESTED_COUNTS = ("permutation", "clear", "weaker")
 _INDICES = ("scatter", "psi", "phi", "kmo", "bartlett")
 
 
@@ -49,14 +48,13 @@ def record(analysis: Analysis, seconds: Mapping[str, float]) -> dict[str, Any]:
 
 def count(analysis: Analysis, name: str) -> int | None:
     """One of COUNTS. Only the stages that it needs are run."""
-    if name in _TESTED_COUNTS and not analysis.get(TEST).permutations:
-        return None
     try:
         if name == "standardised":
             return standardised_count(analysis)
-        if name == "weaker":  # here only those beyond the clear ones
+        found = count_by(analysis, cast(Rule, name)).now(analysis.options)
+        if name == "weaker" and found:  # here only those beyond the clear ones
             return analysis.get(TIERS).counts(analysis.options.alpha)[1]
-        return count_by(analysis, cast(Rule, name)).now(analysis.options)
+        return found
     except Skipped:
         return None
 

@@ -20,7 +20,7 @@ from pcascope.exports.groups import has_groups
 from pcascope.exports.record import prediction
 
 _MOST_COMPONENTS = 12
-_LONGEST_REMEDY = 100
+_LONGEST_REMEDY = 400
 _PREDICTION = (
     "Predicting {target}: {metric} {score:.3f} with the {model}, against {baseline:.3f} by guessing."
 )

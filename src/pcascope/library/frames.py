@@ -15,6 +15,8 @@ from pcascope.exports.files import RowKind
 def as_frame(exported: pa.Table, rows: RowKind, analysis: Analysis) -> pd.DataFrame:
     match rows:
         case "observations":
+            if analysis.options.average_by:  # then no row is one of the DataFrame's
+                return _by_first_column(exported)
             analysed = analysis.get(PREPARATION).prepared.rows
             return by_observation(exported, analysis.source(), analysis.get(TABLE), analysed)
         case "new rows":
