@@ -8,6 +8,7 @@ from pcascope.analysis.algebra import squared_norms
 from pcascope.analysis.arrays import Matrix, Vector
 from pcascope.analysis.groups.question import Question
 from pcascope.analysis.observations.grouping import Categorical
+from pcascope.analysis.removed import level_means
 
 FEWEST_UNITS = 3  # two lie equally far from their centre
 _MOST_STEPS, _SETTLED = 200, 1e-6
@@ -30,6 +31,8 @@ def compare_spreads(
     kind = question.stratum().kind
     if kind == "series" and question.design.drifts:  # the group that spans more time is then the wider one
         return None
+    if kind == "series":  # or the group that draws on more of the series would be
+        response = response - level_means(response, question.design.units)[question.design.units]
     distances, used, means = np.zeros(len(response)), np.zeros_like(question.used), {}
     for code in question.codes:
         rows = np.flatnonzero(question.used & (column.codes == code))

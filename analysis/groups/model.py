@@ -88,7 +88,7 @@ class Model:
         def shares(products: Floats) -> Vector:
             return self._shares(np.einsum("dmp,dmp->dm", products, products), total)
 
-        observed = shares((self.basis.T @ response)[None])[0] - _TIED
+        observed = shares((self.basis.T @ response)[None])[0] / self._shared_roughness(response)[0] - _TIED
         if (orders := exchange.every_order(self.basis, permutations + 1)) is not None:
             every = shares(products_in(orders, self.basis, response))
             p, smallest = np.mean(every >= observed), np.mean(every >= every.max() - _TIED)
@@ -109,6 +109,7 @@ class Model:
         response = self.stratum.levelled(self.residuals, each_column=True)
         explained, unexplained = replace(self, residuals=response).squares()
         observed = explained / np.maximum(explained + unexplained + prior.squares, np.finfo(float).tiny)
+        observed /= self._shared_roughness(response, each_column=True)
         p_values = f_test(observed, self.freedom[0], self.freedom[1] + prior.freedom)
         exchange = self.stratum.exchange
         if permutations < _FEWEST_TO_CHECK or exchange.every_order(self.basis, _FEWEST_TO_CHECK) is not None:
@@ -119,6 +120,16 @@ class Model:
             reached += len(pooled) - np.searchsorted(pooled, observed - _TIED)
         at_least = (reached - np.sqrt(reached)) / (permutations * len(observed))
         return np.maximum(p_values, at_least)
+
+    def _shared_roughness(self, response: Matrix, *, each_column: bool = False) -> Vector:
+        """How much chance grows where a series is rough at the times when the term is (White's variance)."""
+        if self.stratum.kind != "series":
+            return np.ones(1)
+        pulls = np.square(self.stratum.in_time(self.basis[:, self.own])).sum(axis=1)
+        squares = np.square(self.stratum.in_time(response))
+        squares = squares if each_column else squares.sum(axis=1, keepdims=True)
+        evenly = np.maximum(pulls.mean() * squares.sum(axis=0), np.finfo(float).tiny)
+        return np.asarray(np.maximum(pulls @ squares / evenly, 1))
 
     def _shares(self, squares: Floats, total: Vector) -> Vector:
         """The term's share of what the other terms leave, which rises with F. Axis 1 is the basis's."""

@@ -54,6 +54,12 @@ class Stratum:
             return columns - level_means(columns, self.codes)[self.codes]
         return np.asarray(columns - columns.mean(axis=0))
 
+    def in_time(self, waves: Matrix) -> Matrix:
+        """The units of a series as rows again."""
+        assert self.design.basis
+        levels = np.zeros((len(self.design.lengths) - 1, waves.shape[1]))
+        return np.asarray(self.design.basis.backward(np.vstack([levels, waves]).T).T)
+
     def levelled(self, response: Matrix, *, each_column: bool = False) -> Matrix:
         """A series' waves brought to one size, or its slow drift would drown all else."""
         if self.kind != "series":

@@ -8,6 +8,7 @@ import numpy as np
 from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.observations import tails
+from pcascope.analysis.observations.allowances import among_rough_rows, roughness, slips
 from pcascope.analysis.observations.discoveries import adjusted
 from pcascope.analysis.observations.normalising import normal_scores
 from pcascope.analysis.observations.tails import Tail
@@ -80,21 +81,32 @@ class Contributions:
     q: Vector | None
 
 
-def find_outliers(prepared: Prepared, fit: Fit, kept: int, *, seed: int = 0) -> Outliers:
-    """Judge the rows that the components were fitted to.
-
-    The limits hold for normal rows. So an outlier must also be one once the columns are made normal, or lie
-    further out than a row that is.
-    """
+def find_outliers(
+    prepared: Prepared, fit: Fit, kept: int, *, in_series: bool = False, seed: int = 0
+) -> Outliers:
+    """Judge the rows that the components were fitted to."""
     found = _judge_fitted(prepared.matrix, fit, kept)
-    if not found.flagged(MAX_ALPHA).any():
-        return found
-    normal = normal_scores(prepared.matrix, seed)
+    q_values = found.q_values
+    if found.flagged(MAX_ALPHA).any():
+        doubted = adjusted(_doubted(found, prepared.matrix, fit, in_series, seed))
+        # A row that lies further out than an outlier is one too.
+        mildest_first = found.worst_first()[::-1]
+        doubted[mildest_first] = np.minimum.accumulate(doubted[mildest_first])
+        q_values = np.maximum(q_values, doubted)
+    return replace(found, q_values=np.minimum(q_values, adjusted(slips(prepared.matrix))))
+
+
+def _doubted(found: Outliers, matrix: Matrix, fit: Fit, in_series: bool, seed: int) -> Vector:
+    """The limits hold for normal rows. So a p-value must also hold once the columns are made normal."""
+    normal = normal_scores(matrix, seed)
     normal *= np.sqrt(fit.variances)
-    p_values = np.maximum(found.p_values, _judge_fitted(normal, fit_pca(normal), kept).p_values)
-    q_values, mildest_first = adjusted(p_values), found.worst_first()[::-1]
-    q_values[mildest_first] = np.minimum.accumulate(q_values[mildest_first])
-    return replace(found, q_values=np.maximum(q_values, found.q_values))
+    p_values = np.maximum(found.p_values, _judge_fitted(normal, fit_pca(normal), found.kept).p_values)
+    if not in_series:
+        return p_values
+    gauge = found.q or found.t2
+    spread = roughness(gauge.values, gauge.tail)
+    rough = [among_rough_rows(each.values, each.tail, spread) for each in found.distances.values()]
+    return np.clip(len(rough) * np.min(rough, axis=0), p_values, 1)
 
 
 def _judge_fitted(matrix: Matrix, fit: Fit, kept: int) -> Outliers:

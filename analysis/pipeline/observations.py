@@ -61,10 +61,11 @@ def CLUSTERS(analysis: Analysis, progress: Progress) -> clusters.Clusters:
     )
 
 
-@stage("outliers", "Looking for outliers", needs=[PREPARATION, FIT], reads=["keep", "seed"])
+@stage("outliers", "Looking for outliers", needs=[PREPARATION, FIT, DESIGN], reads=["keep", "seed"])
 def OUTLIERS(analysis: Analysis, progress: Progress) -> outliers.Outliers:
     prepared, fit = observed(analysis), fitted(analysis)[1]
-    return outliers.find_outliers(prepared, fit, analysis.components_kept, seed=analysis.options.seed)
+    in_series, seed = analysis.get(DESIGN).rows == "series", analysis.options.seed
+    return outliers.find_outliers(prepared, fit, analysis.components_kept, in_series=in_series, seed=seed)
 
 
 @stage(

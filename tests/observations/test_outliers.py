@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.datasets import load_breast_cancer
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from pcascope.analysis.observations.outliers import contributions, find_outliers
+from pcascope.analysis.observations.outliers import contributions, find_outliers, reasons
 from pcascope.analysis.observations.projection import project
 from tests.preparing.tables import factor_data, fitted, standardised, table_of, with_gaps
 
@@ -93,3 +94,48 @@ def test_a_row_is_judged_the_same_alone_and_in_a_batch():
         assert alone.matrix[0] == pytest.approx(batch.matrix[row], abs=1e-12)
         assert alone.outliers.q.p_values[0] == pytest.approx(batch.outliers.q.p_values[row])
     assert batch.outliers.flagged(0.001)[99]
+
+
+def outliers_of(values, kept=2, **settings):
+    preparation, fit = fitted(table_of(values))
+    found = find_outliers(preparation.prepared, fit, kept, **settings)
+    order = found.worst_first()
+    order = order[found.flagged(0.05)[order]]
+    return order.tolist(), reasons(
+        preparation.prepared.matrix, order, fit, found, preparation.prepared.variables
+    )
+
+
+def test_outliers_come_worst_first_with_their_variables_although_their_p_values_tie():
+    values = standardised(factor_data(2000))
+    values[[5, 9, 2], [0, 3, 6]] = 20, -40, 30
+    rows, because = outliers_of(values)
+    assert rows[:3] == [9, 2, 5]
+    assert [text.split(",")[0] for text in because[:3]] == ["x4 low", "x7 high", "x1 high"]
+
+
+@pytest.mark.parametrize("draw", ["normal", "lognormal", "laplace"])
+def test_noise_seldom_has_an_outlier_however_long_its_tails(draw):
+    tables = getattr(np.random.default_rng(0), draw)(size=(40, 300, 10))
+    assert sum(bool(outliers_of(values, 1)[0]) for values in tables) <= 4
+
+
+def test_a_row_beyond_an_outlier_is_one_too():
+    rows, _ = outliers_of(load_breast_cancer().data, 5)
+    assert rows[0] == 152  # by far the largest T², and the largest Q
+    assert len(rows) < 20
+
+
+def test_a_slip_does_not_hide_itself_in_a_small_table():
+    for seed in range(5):
+        values = standardised(factor_data(15, 5, seed=seed))
+        values[3, 1] = 100
+        assert 3 in outliers_of(values)[0]
+
+
+def test_a_series_rough_days_are_no_outliers_but_a_spike_is():
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(0, 0.4, (200, 1)) * rng.normal(size=(200, 20))
+    assert len(outliers_of(values)[0]) > 3
+    values[7] = 12 * rng.normal(size=20)
+    assert outliers_of(values, in_series=True)[0] == [7]
