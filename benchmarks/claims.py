@@ -141,6 +141,7 @@ CASES = {
     "heavy tails (t, 3 df)": Case(_redrawn(lambda rng, shape: rng.standard_t(3, shape))),
     "uniform": Case(_redrawn(lambda rng, shape: rng.random(shape))),
     "counts (Poisson)": Case(_redrawn(lambda rng, shape: rng.poisson(rng.uniform(1, 20, shape[1]), shape))),
+    "yes or no": Case(_redrawn(lambda rng, shape: rng.integers(2, size=shape))),
     "small group, skewed": Case(_small_group),
     "treated within patients": Case(_paired),
     "unbalanced batches, removed": Case(_batches, {"remove": ("batch",)}),

@@ -12,7 +12,7 @@ from pcascope.analysis.design import Design
 from pcascope.analysis.notices import InputError, Notice, Remedy
 from pcascope.analysis.observations.grouping import Categorical
 from pcascope.analysis.observations.selection import Contrast, group_contrasts
-from pcascope.analysis.observations.separation import are_separate, kmeans
+from pcascope.analysis.observations.separation import are_separate, blurred, kmeans
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.preparing.blocks import sample_rows
@@ -92,6 +92,7 @@ def find_clusters(
         )
     tried = sorted({*range(2, min(MOST_TRIED, most) + 1), count or 2})
     tree = _ward(sample) if method == "ward" else None
+    tested = blurred(scores, prepared.matrix, fit.weights[:, : scores.shape[1]], seed)
     # OpenMP's threads spin while they wait for each other: on a busy machine, that takes minutes.
     with _one_openmp_thread():
         partitions = (
@@ -100,7 +101,7 @@ def find_clusters(
         silhouettes = _silhouettes(sample, partitions, seed)
         for at in [tried.index(count)] if count else _candidates(silhouettes):
             labels = _of_all_rows(scores, rows, partitions[at])
-            if separate := are_separate(scores, labels, design, seed):
+            if separate := are_separate(tested, labels, design, seed):
                 break
     if not (separate or count):
         labels = np.zeros(len(scores), np.intp)

@@ -20,6 +20,7 @@ NULL_CLOUDS = 20
 # together; and a lead in one of them that is enough on its own.
 VALLEY, BOTH_LEADS, ONE_LEAD = 1.0, 4.6, 3.0
 TOUCHING = 0.1  # the share of the pairs that need no valley, which matters from six clusters on
+_MOST_CODES, _MOST_BLURRED = 7, 100  # values of a column; columns, beyond which they blur each other
 
 
 def are_separate(scores: Matrix, labels: Indices, design: Design, seed: int) -> bool:
@@ -44,6 +45,19 @@ def are_separate(scores: Matrix, labels: Indices, design: Design, seed: int) -> 
     # A drifting series lingers here and there, and so do others with the same slow waves.
     drifts = (design.null_draw(scores, rng)[rows] for _ in range(NULL_CLOUDS))
     return _lead(-looseness, -_cut_all(drifts, count, seed)[0]) >= ONE_LEAD
+
+
+def blurred(scores: Matrix, matrix: Matrix, weights: Matrix, seed: int) -> Matrix:
+    """With each yes-or-no or rating spread over its step, since the gaps between codes are no valleys."""
+    if matrix.shape[1] > _MOST_BLURRED:
+        return scores
+    rng, sample = np.random.default_rng(seed), matrix[sample_rows(len(matrix), TESTED_ROWS, seed)]
+    for column, weight in zip(sample.T, weights, strict=True):
+        values, counts = np.unique(column, return_counts=True)
+        steps = np.diff(values[counts > 1])  # a filled cell has a value of its own
+        if 0 < len(steps) < _MOST_CODES and 2 * len(values) < len(column) and np.allclose(steps, steps[0]):
+            scores = scores + np.outer(rng.uniform(-0.5, 0.5, len(scores)) * steps[0], weight)
+    return scores
 
 
 def kmeans(points: Matrix, count: int, starts: int, seed: int) -> tuple[Indices, float]:

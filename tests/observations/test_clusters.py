@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy.cluster import hierarchy
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from pcascope.analysis.design import Design
@@ -60,3 +60,32 @@ def test_few_distinct_rows(method):
     assert clustered(repeated, 2, method=method)[0].sizes.tolist() == [10, 10, 10]
     with pytest.raises(InputError, match="to form 4 clusters"):
         clustered(repeated, 2, method=method, count=4)
+
+
+def test_wine_has_three():
+    values, cultivars = load_wine(return_X_y=True)
+    clusters, _ = clustered(values, 3)
+    assert (clusters.count, clusters.separate) == (3, True)
+    assert adjusted_rand_score(cultivars, clusters.labels) > 0.85
+
+
+@pytest.mark.parametrize("draw", ["normal", "lognormal", "random"])
+def test_one_cloud_has_none_unless_a_number_is_asked_for(draw):
+    values = getattr(np.random.default_rng(0), draw)(size=(300, 4))
+    assert clustered(values, 2)[0].sizes.tolist() == [300]
+    forced, _ = clustered(values, 2, count=3)
+    assert (forced.count, forced.separate) == (3, False)
+
+
+def test_yes_or_no_answers_form_clusters_only_if_they_go_together():
+    rng = np.random.default_rng(0)
+    assert [clustered(rng.integers(2, size=(200, 3)) * 1.0, 1)[0].count for _ in range(4)] == [1] * 4
+    kinds = rng.integers(2, size=(200, 1))
+    assert clustered((rng.random((200, 12)) < 0.1 + 0.8 * kinds) * 1.0, 1)[0].count == 2
+
+
+def test_a_subjects_rows_are_no_cluster():
+    rng, who = np.random.default_rng(0), np.repeat(np.arange(6), 20)
+    preparation, fit = fitted(table_of(rng.normal(size=(6, 4))[who] + 0.05 * rng.normal(size=(120, 4))))
+    designs = Design.of_independent(120), Design.of("repeated", preparation.prepared.matrix, who)
+    assert [find_clusters(preparation.prepared, fit, 3, each).count for each in designs] == [6, 1]
