@@ -178,8 +178,12 @@ def _silhouettes(points: Matrix, partitions: list[Indices], seed: int) -> Vector
 
 
 def _candidates(silhouettes: Vector) -> list[int]:
-    """The favoured number, and in case its clusters are not separate, the best of the others."""
-    return [*dict.fromkeys([_favoured(silhouettes), *np.argsort(-silhouettes).tolist()])][:MOST_TESTED]
+    """The favoured number, and in case its clusters are not separate, the best of the others.
+
+    Two is always tried: where many rows have equal scores, the silhouette rises with the number.
+    """
+    best = [*dict.fromkeys([_favoured(silhouettes), *np.argsort(-silhouettes).tolist()])][:MOST_TESTED]
+    return [*dict.fromkeys([*best, 0])]
 
 
 def _favoured(silhouettes: Vector) -> int:
