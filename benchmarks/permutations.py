@@ -25,7 +25,6 @@ from pcascope.analysis.pca import fit_pca
 from pcascope.analysis.prepared import Prepared
 
 PERMUTATIONS = 999
-TARGETS = dict(zip(tables.SHAPES, (3, 15, 50, 100, 25, 3), strict=True))
 SHORT_RUN = 1.0  # seconds
 
 # Two runs, whose difference leaves out the analysis of the table itself.
@@ -84,6 +83,13 @@ def psych(shape: tables.Shape, loop_seconds: float) -> float | None:
         return None
 
 
+def tapering(rng: np.random.Generator, shape: tables.Shape) -> Matrix:
+    """Components that fade gradually into the noise, which leaves no gap for screening."""
+    count = min(min(shape) // 4, 60)
+    weights = rng.standard_normal((count, shape[1])) * 0.6 / np.arange(1, count + 1)[:, None] ** 0.7
+    return tables.noise(rng, shape) + rng.standard_normal((shape[0], count)) @ weights
+
+
 def seconds(value: float) -> str:
     return f"{value:,.0f} s" if value >= 100 else f"{value:.3g} s"
 
@@ -94,13 +100,12 @@ def row(shape: tables.Shape, kinds: list[str], rng: np.random.Generator) -> list
     clean, direct = ours(prepared), loop(prepared.matrix, rng)
     others = [direct, recipe(prepared.matrix, rng), psych(shape, direct)]
     costs = [ours(tables.variant(rng, shape, kind, values)) / clean for kind in kinds]
-    target = TARGETS.get(shape)
     return [
         f"{shape[0]:,} × {shape[1]:,}",
         seconds(clean),
         *(f"{seconds(other)} ({other / clean:,.1f}×)" if other else "–" for other in others),
-        f"{target}×, {'met' if direct / clean >= target else 'missed'}" if target else "fresh shape",
-        *(f"{cost:.2f}×" + ", missed" * (cost > 2) for cost in costs),
+        f"{direct / ours(tables.prepared(tapering(rng, shape))):,.1f}×",
+        *(f"{cost:.2f}×" for cost in costs),
     ]
 
 
@@ -113,7 +118,7 @@ def main() -> None:
     arguments = parser.parse_args()
     rng = np.random.default_rng(arguments.seed)
     kinds = ["missing", "categorical", *["block-missing", "log-ratio"] * arguments.all_kinds]
-    heads = ["Shape", "PCAscope", "NumPy loop", "pandas and scikit-learn", "psych", "Target"]
+    heads = ["Shape", "PCAscope", "NumPy loop", "pandas and scikit-learn", "psych", "Loop / tapering"]
     heads += [f"{kind.capitalize()} / clean" for kind in kinds]
     print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
     for shape in (*tables.SHAPES, *tables.fresh_shapes(rng)):

@@ -23,8 +23,9 @@ def leading_eigenvalues(grams: Floats, count: int) -> Floats:
 
         # The eigenvalues' error is about the square of this tolerance.
         tolerance = 1e-4 if grams.dtype == np.float32 else 1e-8
+        start = np.random.default_rng(0).standard_normal(size).astype(grams.dtype)
         values = np.sort(
-            [eigsh(gram, count, tol=tolerance, return_eigenvectors=False, rng=0) for gram in grams]
+            [eigsh(gram, count, tol=tolerance, return_eigenvectors=False, v0=start) for gram in grams]
         )
     elif size >= SINGLE_FROM and grams.dtype == np.float32 and (ssyev := _ssyev()):
         values = np.array([_single_precision(ssyev, gram) for gram in grams])
