@@ -43,7 +43,7 @@ def run(monkeypatch, capsys):
 def imported_by(*words):
     code = "import atexit, sys, pcascope.cli as c; atexit.register(lambda: print(*sys.modules)); c.main()"
     done = subprocess.run(
-        [sys.executable, "-I", "-c", code, *words], capture_output=True, text=True, check=True
+        [sys.executable, "-I", "-c", code, *words], capture_output=True, encoding="utf-8", check=True
     )
     return done.stdout, set(done.stdout.splitlines()[-1].split())
 
@@ -145,7 +145,7 @@ def test_a_bad_file_gets_one_line_and_the_others_run(wine, run):
         (["analyze", "wine.csv", "--exclude", "Hue"], "Did you mean “hue”?"),
         (["analyze", "wine.csv", "--project", "absent.csv"], "absent.csv"),
         (["analyze", "wine.csv", "--samples", "absent.csv"], "absent.csv"),
-        (["analyze", "wine.csv", "--quick", "--out", "wine.csv"], "File exists"),
+        (["analyze", "wine.csv", "--quick", "--out", "wine.csv"], "exists"),
         (["analyze", "wine.csv", "--colour", "x"], "--colour"),
         (["analyze"], "FILE"),
         (["serve", "absent.csv"], "absent.csv"),

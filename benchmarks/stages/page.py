@@ -13,10 +13,12 @@ from tests.page.driver import SETTLED, Server, Visitor
 # The page keeps its own time: the driver's round trips would count otherwise.
 _WATCH = """() => {
   window.reached = {};
+  const verdict = () => document.querySelector("[data-panel=verdict]");
   const signs = {
     biplot: () => document.querySelector("#biplot > div")?.drawn?.marks,
-    "first verdict": () => document.querySelector("#verdict .headline")?.textContent.includes("p ≤"),
-    verdict: () => document.querySelector("[data-panel=verdict]")?.dataset.state === "ready",
+    "first verdict": () => /p ≤|At first sight/.test(verdict()?.textContent),
+    settled: () => signs.verdict() || verdict()?.textContent.includes("The count is settled"),
+    verdict: () => verdict()?.dataset.state === "ready",
   };
   addEventListener("change", () => {
     const start = performance.now();
@@ -82,7 +84,7 @@ def until_biplot(browser: Browser, server: Server, case: Case) -> float:
 
 def _until_verdict(visitor: Visitor, case: Case) -> dict[str, float]:
     _drop(visitor, case)
-    visitor.page.wait_for_function("() => Object.keys(reached).length === 3", polling=100)
+    visitor.page.wait_for_function("() => Object.keys(reached).length === 4", polling=100)
     return {name: ms / 1000 for name, ms in visitor.settle().page.evaluate("reached").items()}
 
 
@@ -112,7 +114,7 @@ def journey(browser: Browser, server: Server, case: Case) -> dict[str, float]:
     colleague = _visitor(browser, server)
     times["link"] = _timed(lambda: colleague.open(visitor.page.url))
     colleague.page.context.close()
-    for tab in ("data", "components", "variables", "observations"):
+    for tab in ("data", "components", "variables", "groups", "observations"):
         times[tab] = _change(visitor, tab=tab)
     times["project"] = _timed(lambda: visitor.attach("Project a second table", case.new_rows))
     times["predict"] = _change(visitor, tab="predict")  # the target is recognised by its name
