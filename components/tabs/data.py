@@ -54,7 +54,7 @@ TRANSFORMS = {
     "snv": "SNV (spectra)",
 }
 CORRELATIONS = {"pearson": "Pearson", "spearman": "Spearman (ranks)", "polychoric": "Polychoric (ratings)"}
-FAR_CODES = {"": "Missing if repeated", "missing": "Always missing", "numbers": "Are numbers"}
+FAR_CODES = {"missing": "Are missing", "numbers": "Are numbers"}
 HIDDEN_ROWS = {"keep": "Are read", "skip": "Are left out"}
 LAYOUTS = {"wide": "Wide", "long": "Long (pivot it)", "matrix": "Correlation matrix"}
 ENCODINGS = {
@@ -160,7 +160,7 @@ def _cells() -> list[Component]:
         ),
         field("Decimal mark", select("decimal", {"point": "Point", "comma": "Comma"})),
         field("A dash means", select("dashes", {"missing": "Missing", "zero": "Zero"})),
-        field("Far codes, like -999", select("far_codes", FAR_CODES)),
+        _only_for("codes", field("Far codes, like -999", select("far_codes", FAR_CODES))),
         field("Add a code for missing", text_input("add-missing_codes", "e.g. 99"), "missing_codes"),
     ]
 

@@ -42,6 +42,7 @@ def reading(analysis: TrackedAnalysis) -> Slots:
         "join_on": _choice(used.join_on, read.sample_columns),
         "join_by": _choice(used.join_by, read.names if read.sample_columns else (), searched=True),
         "average_by": _choice(options.average_by, read.names, searched=True),
+        "reading-codes": Shown(bool(read.guesses.far_codes or used.far_codes)),
         "reading-joined": Shown(bool(read.sample_columns)),
         "reading-sample-sheets": Shown(len(read.sample_sheets) > 1),
     }
@@ -87,7 +88,7 @@ def _file_slots(
     heads = ["Top of the file", *[""] * (max(map(len, corner), default=0) - 1)]
     return {
         **{name: Control(getattr(used, name)) for name in _PLAIN_CONTROLS},
-        "far_codes": Control(used.far_codes or ""),
+        "far_codes": Control(used.far_codes or "missing"),
         "sheet": _choice(used.sheet, sheets),
         "reading-workbook": Shown(bool(sheets)),
         "reading-hiding": Shown(used.hidden_rows is not None),
