@@ -104,7 +104,7 @@ def _colour_by_value(trace: Spec, column: Numeric, drawn: Indices, legend: bool)
     if isinstance(column, Dates):
         texts, codes = literals([*column.written.levels, ""]), column.written.codes
         steps = np.linspace(np.nanmin(column.values), np.nanmax(column.values), _DATES_ON_BAR)
-        ticked = np.unique([np.nanargmin(np.abs(column.values - step)) for step in steps])
+        ticked = list(dict.fromkeys(np.nanargmin(np.abs(column.values - step)) for step in steps))
         bar |= {"tickvals": column.values[ticked], "ticktext": [texts[code] for code in codes[ticked]]}
         trace["hovertext"], value = [texts[code] for code in codes[drawn].tolist()], "hovertext"
     trace["hovertemplate"] += f"<br>{literal(column.name)}: %{{{value}}}"

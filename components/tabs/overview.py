@@ -61,7 +61,7 @@ def layout() -> list[Component]:
     tools = [
         field("x", select("x")),
         field("y", select("y")),
-        _about_points(field("Colour", picker("colour", clearable=False))),
+        field("Colour", picker("colour", clearable=False)),
         _biplot_options(),
     ]
     beneath = [

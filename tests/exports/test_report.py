@@ -1,4 +1,9 @@
+import io
+from collections import Counter
+
 import numpy as np
+import pandas as pd
+from pypdf import PdfReader
 
 from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.fitting import FIT
@@ -52,6 +57,47 @@ def test_the_report_opens_offline_and_keeps_names_as_text(
     assert noise[:3] == []
 
 
+def test_the_printed_report_has_every_column_and_the_users_font(browser, analysed, tmp_path):
+    rng = np.random.default_rng(0)
+    values = np.tile(rng.normal(size=(80, 16)), 2) + 0.3 * rng.normal(size=(80, 32))
+    names = [f"Facet{letter}" for letter in "ABCDEFGHIJKLMNOP"]
+    analysis = analysed(
+        pd.DataFrame(values.round(3)).add_prefix("item"),
+        keep=16,
+        loading_table=True,
+        font="noto-serif",
+        rename={"item0": "Worry"},
+    )
+    analysis = analysis.under(analysis.options.changed(name=[f"{at}={x}" for at, x in enumerate(names, 1)]))
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.set_content(report(analysis), timeout=120_000)
+        page.wait_for_selector("html[data-drawn]", timeout=120_000)
+        assert page.evaluate("[...document.fonts].map((face) => face.status)") == ["loaded"]
+        shown = page.locator(".sheet:has(h2:text-is('All variables')) :is(td, th)").all_inner_texts()
+        pages = PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
+    text = " ".join(" ".join(one.extract_text() for one in pages).split())
+    listing = text.partition("All variables")[2].partition("Strongest variables")[0]
+    assert {*names, "KMO", "Worry"} <= set(shown)
+    assert Counter(" ".join(shown).split()) <= Counter(listing.split())
+    journal = text.partition("Loading table")[2].partition("Note.")[0].split()
+    assert {*names, "Communality", "Worry"} <= set(journal)
+
+
+def test_a_chapter_appears_only_where_it_applies(measurements, analysed):
+    numbers = measurements.select_dtypes("number")
+    with_groups, without = body(analysed(measurements, colour="(none)")), body(analysed(numbers))
+    matrix = body(analysed(numbers.corr().round(4).reset_index(names="variable")))
+    assert "PERMANOVA" in with_groups
+    assert "colours the points" not in with_groups
+    assert "Do the groups differ?" not in without
+    for text in (with_groups, without):
+        assert all(title in text for title in ("How are the rows related?", "Outliers", "KMO"))
+        assert not any(title in text for title in ("Spectra", "Loading table", "Shown(", "CSV"))
+    assert "a matrix of" in matrix
+    assert not any(words in matrix for words in ("Outliers", "left out"))
+
+
 def test_every_exclusion_is_listed_in_full(measurements, analysed):
     constants = {f"same {k}": 1.0 for k in range(12)}
     text = body(Quick(analysed(measurements.assign(**constants), drop_rows=tuple(range(1, 21)))))
@@ -75,7 +121,7 @@ def test_a_grid_shows_its_leading_rows_that_pass_the_threshold():
         "yes": Significant(np.arange(100) / 100),
     }
     heads = [GridColumn("name", "Name"), GridColumn("key", "Key", ".2~g"), GridColumn("yes", "Significant")]
-    text = Printer(Options()).html(Grid(heads, Rows(columns, "cutoff")), {})
+    text = Printer(Options(), lambda _: None).html(Grid(heads, Rows(columns, "cutoff")))
     assert (
         "<td>&lt;4&gt;</td><td>0.9</td><td>yes</td></tr><tr><td>&lt;6&gt;</td><td>0.9</td><td></td>" in text
     )

@@ -36,6 +36,12 @@ def test_lasso_exclude_and_undo(opened, make_visitor):
     assert f"{569 - count} observations" in opened.text(".about")
     assert f"{569 - count} observations" in make_visitor().open(opened.page.url).text(".about")
     assert "569 observations" in opened.click("Undo").text(".about")
+    assert len(opened.trace("biplot", "selected")["x"]) == count
+    opened.click("Clear the selection")
+    assert not any(
+        one.get("name") == "selected" or one.get("selectedpoints") for one in opened.traces("biplot")
+    )
+    assert opened.page.locator("#biplot .selectionlayer path").count() == 0
 
 
 def test_names_never_overlap(visitor):
@@ -55,6 +61,13 @@ def test_names_never_overlap(visitor):
     x_unit, y_unit = visitor.plot("biplot", "[plot._fullLayout.xaxis._m, -plot._fullLayout.yaxis._m]")
     assert x_unit == pytest.approx(y_unit)
 
+    # No arrow ends in this view, and no name keeps a point from being clicked.
+    visitor.changing(lambda: visitor.page.evaluate("pcascope.address.change({ zoom: [-1, 1, -1, 1] })"))
+    assert {"alcohol", "flavanoids"} <= set(
+        visitor.page.locator("#biplot .annotation-text").all_text_contents()
+    )
+    assert not visitor.plot("biplot", "plot._fullLayout.annotations.some((a) => a.name && a.captureevents)")
+
 
 def test_a_click_on_a_rule_is_used_by_the_other_tabs(opened):
     opened.tab("Components")
@@ -69,7 +82,7 @@ def test_a_click_on_a_rule_is_used_by_the_other_tabs(opened):
 
 
 def test_digits_clusters_recover_the_digits(visitor):
-    visitor.example("Digits").tab("Observations")
+    visitor.example("Digits").tab("Groups").unfold("Find clusters")
     assert visitor.text("#cluster-answer").startswith("3 clusters")
     agreement = visitor.text("#cluster-tables").partition("Rand index): ")[2][:4]
     assert float(agreement) > 0.75
@@ -87,7 +100,7 @@ def test_new_rows_are_projected_and_predicted(visitor, cancer):
     assert np.c_[points["x"], points["y"]] == pytest.approx(expected, abs=1e-4)
 
     visitor.tab("Predict").pick("target", "diagnosis")
-    assert visitor.text("#performance-answer").startswith("Best is")
+    assert "predicts it" in visitor.text("#performance-answer")
     predicted = pd.read_csv(io.BytesIO(visitor.download("Download all")))
     assert np.mean(predicted.iloc[:, -1].to_numpy() == cancer.diagnosis[400:].to_numpy()) > 0.93
 

@@ -28,7 +28,7 @@ def svg_to_pdf(svg: bytes) -> bytes:
             root.set(side, str(float(root.get(side, "").removesuffix("mm")) * _POINTS_PER_MM))
         _register_fonts()
         return vl_convert.svg_to_pdf(ElementTree.tostring(root, encoding="unicode"))
-    except ValueError:
+    except (ValueError, RecursionError):
         raise InputError(_NOT_A_FIGURE) from None
 
 

@@ -47,6 +47,8 @@ _CHAPTERS = {
 }
 _ABOUT_ROWS = ("groups", "observations", "predict")
 _PANELS_OF_DATA = ("reading", "spectra")  # the appendix says how the table was prepared
+# The caption and the chart of all rules repeat the first two, and the third only helps to choose settings.
+_UNPRINTED = ("biplot-noise", "rules-chart", "reading-corner")
 _COMPARING = ("comparison", "differences", "one_variable")
 _COMPONENTS_LISTED = 10
 _LONGEST_OPEN_LIST = 200
@@ -141,8 +143,7 @@ def _filled(name: str, analysis: Analysis) -> dict[str, object]:
             slots["biplot-note"] = caption(analysis)
     except InputError as error:
         slots[f"{name}-problem"] = failure(lasting(error))
-    slots.pop("biplot-noise", None)  # the caption says it
-    return slots
+    return {slot: value for slot, value in slots.items() if slot not in _UNPRINTED}
 
 
 def _chapter(title: str, *cards: Any) -> Component:

@@ -19,6 +19,7 @@ function continueBelow(table) {
   for (const table of document.querySelectorAll(".scroll > table")) continueBelow(table);
   const { figures, blobs, ...context } = JSON.parse(document.getElementById("report-data").textContent);
   context.blobs = Object.fromEntries(Object.entries(blobs).map(([name, blob]) => [name, pcascope.decodeBlob(blob)]));
+  context.leastArea = (plot) => (plot.drawn.figure.linked_zoom ? 440 : plot.drawn.figure.height ? 0 : 180); // pixels
   for (const [id, { figure }] of Object.entries(figures)) {
     await new Promise((next) => setTimeout(next)); // lets the browser show what is ready
     await pcascope.draw(document.getElementById(id), figure, context);
