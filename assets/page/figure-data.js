@@ -15,9 +15,11 @@ pcascope.figureData = (() => {
     "z",
     "value",
     "error",
+    "note",
     ...BOX_PARTS,
   ];
   const item = (values, at) => (typeof values === "object" ? values?.[at] : undefined);
+  const isGap = (value) => value === null || Number.isNaN(value);
 
   function records(plot, choices) {
     const { plain } = pcascope.text;
@@ -31,14 +33,17 @@ pcascope.figureData = (() => {
       return name === undefined ? position : (whole.get(name) ?? plain(name));
     }
 
+    // Plotly fills an absent title with an invitation to enter one.
+    function titleOf(axis) {
+      const title = plain((plot.layout.scene ?? plot.layout)[axis?._name]?.title?.text);
+      return title && axis.ticksuffix ? `${title} (${axis.ticksuffix})` : title;
+    }
+
     function ofTrace(trace) {
       const [xaxis, yaxis] = [axisOf("x", trace.xaxis), axisOf("y", trace.yaxis)];
-      const titles = { x_axis: plain(xaxis?.title.text), y_axis: plain(yaxis?.title.text) };
-      for (const [key, axis] of Object.entries({ x_axis: xaxis, y_axis: yaxis })) {
-        if (!(plot.layout.scene ?? plot.layout)[axis?._name]?.title?.text) titles[key] = "";
-      }
+      const titles = { x_axis: titleOf(xaxis), y_axis: titleOf(yaxis) };
       const cells = trace.meta?.cells; // of a heat map, whose bars only mark their places
-      const colours = trace.marker?.colorscale && (trace.hovertext ?? trace.marker.color); // dates are text
+      const colours = trace.marker?.colorscale && trace.marker.color;
       return Array.from(trace.x ?? trace.y ?? trace.median ?? [], (_, at) => ({
         series: plain(trace.name),
         row: trace.hovertemplate?.match(/^<b>(Row |%\{text)/) ? item(trace.customdata, at) : undefined,
@@ -49,8 +54,9 @@ pcascope.figureData = (() => {
         z: item(trace.z, at),
         value: item(cells ?? colours, at),
         error: item(trace.error_y?.array, at),
+        note: trace.type === "bar" ? undefined : plain(item(trace.hovertext, at)), // a date, a group or a bound
         ...Object.fromEntries(BOX_PARTS.map((part) => [part, item(trace[part], at)])),
-      })).filter(({ x, y }) => x !== null && !Number.isNaN(x) && y !== null && !Number.isNaN(y));
+      })).filter((_, at) => !isGap(trace.x?.[at]) && !isGap(trace.y?.[at]));
     }
 
     const arrows = new Map(plot.drawn.arrows?.map(({ id, x, y }) => [id, { series: "arrow", label: id, x, y }]));

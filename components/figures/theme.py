@@ -76,7 +76,13 @@ _AXIS = {
     "title": {"standoff": 8, "font": {"size": 12}},
     "tickfont": {"color": MUTED, "size": 11},
 }
-_SCENE_AXIS = {"gridcolor": AXIS, "zerolinecolor": MUTED, "showbackground": False, "tickfont": {"size": 10}}
+_SCENE_AXIS = {
+    "gridcolor": AXIS,
+    "zerolinecolor": MUTED,
+    "showbackground": False,
+    "nticks": 5,
+    "tickfont": {"size": 10},
+}
 
 TEMPLATE = {
     "layout": {

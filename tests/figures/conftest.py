@@ -21,7 +21,11 @@ def analysed(tmp_path):
 @pytest.fixture
 def filled():
     def fill(name, analysis):
-        return {slot: value for slots in all_panels()[name](TrackedAnalysis(analysis)) for slot, value in slots.items()}
+        return {
+            slot: value
+            for slots in all_panels()[name](TrackedAnalysis(analysis))
+            for slot, value in slots.items()
+        }
 
     return fill
 
@@ -32,5 +36,7 @@ def sites():
     rng = np.random.default_rng(0)
     site = rng.permutation(np.arange(60) % 3)
     factors = rng.normal(size=(60, 2)) + np.c_[2 * site, 0 * site]
-    frame = pd.DataFrame(factors[:, [0, 0, 0, 0, 1, 1, 1]] + 0.4 * rng.normal(size=(60, 7)), columns=list("abcdefg"))
+    frame = pd.DataFrame(
+        factors[:, [0, 0, 0, 0, 1, 1, 1]] + 0.4 * rng.normal(size=(60, 7)), columns=list("abcdefg")
+    )
     return frame.assign(site=np.array(["east", "north", "west"])[site])
