@@ -130,8 +130,8 @@ def false_components(tables: int) -> bool:
     worst = 0.0
     for name, (make, options) in NOISE.items():
         frames = (make(np.random.default_rng(seed)) for seed in range(tables))
-        counts = [pcascope.analyze(frame, permutations=99, **options).counts["weaker"] for frame in frames]
-        share = np.count_nonzero(counts) / tables
+        counts = (pcascope.analyze(frame, permutations=99, **options).counts for frame in frames)
+        share = sum(bool(found["clear"] or found["weaker"]) for found in counts) / tables
         worst = max(worst, share)
         print(f"| {name} | {share:.1%} |", flush=True)
     return worst <= MOST_FALSE

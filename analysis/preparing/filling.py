@@ -19,6 +19,7 @@ HIDDEN_SHARE = 0.1  # of the cells, on which the ranks are compared
 MOST_STEPS = 50
 SETTLED = 1e-4  # the mean squared change of the filled cells in a step, in variances
 CALIBRATED_AXES = 2
+BEYOND_NOISE = 1.1
 FEWEST_PAIRS = 4  # of observed cells, for a correlation
 
 
@@ -56,17 +57,24 @@ def fit_imputer(values: Matrix, missing: Mask, progress: Progress) -> Imputer:
 def fit_damped_imputer(values: Matrix, missing: Mask, progress: Progress) -> Imputer | None:
     """The same from fewer cells, with estimates that neither weaken the components nor strengthen them.
 
-    None where the means recover hidden cells as well, since estimates would then only invent correlation.
+    None where nothing suggests that the columns are related, since estimates would invent correlation.
     """
     n, p = values.shape
     rows = sample_rows(n, max(FEWEST_ROWS, QUICK_CELLS // p))
     sample, gaps = gather(values, rows, np.arange(p)), missing[rows]
     some = sample_rows(p, min(QUICK_COLUMNS, QUICK_CELLS // len(rows)))
     rank, beats_means = _best_rank(sample[:, some], gaps[:, some], progress)
-    if not beats_means:
+    if not (beats_means or _shows_a_component(values[np.ix_(rows, some)])):
         return None
     imputer = _iterate(sample, gaps, rank, progress, 1.0)
     return replace(imputer, damping=_damping((sample - imputer.centres)[:, some], gaps[:, some]))
+
+
+def _shows_a_component(mean_filled: Matrix) -> bool:
+    """A small table hides too few cells for them alone to tell."""
+    n, p = mean_filled.shape
+    largest_of_noise = (1 + np.sqrt(p / n)) ** 2  # Marchenko and Pastur
+    return bool(np.linalg.eigvalsh(correlations(mean_filled))[-1] > BEYOND_NOISE * largest_of_noise)
 
 
 def _damping(centred: Matrix, missing: Mask) -> float:

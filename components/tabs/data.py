@@ -120,6 +120,7 @@ def _reading() -> Component:
         html.P(id="reading-sentence", className="answer"),
         html.P(id="reading-join", className="answer"),
         _only_for("matrix", field("Sample size", number("sample_size", 3), "sample_size"), look="form"),
+        _only_for("long", *_pivot(), look="form"),
         html.Div(id="reading-chosen", className="chips"),
         fold("Change", _form(*_shape(), *_cells(), *_metadata()), html.Div(id="reading-corner")),
         tools=[_only_for("rows", file_button("Add a sample sheet", "samples"))],
@@ -137,16 +138,18 @@ def _shape() -> list[Component]:
             field("Annotation rows", number("annotation_rows", 0, 1000)),
             field("Name, annotation columns", number("annotation_columns", 0, 1000)),
         ),
-        _only_for(
-            "long",
-            field("Observation names", select("pivot_rows")),
-            field("Variable names", select("pivot_columns")),
-            field("Values", select("pivot_values")),
-            field("Replicates", select("replicates", {"average": "Average them", "keep": "Keep as rows"})),
-        ),
         field("Lines to skip", number("skip_rows", 0, 10_000)),
         field("Header rows", number("header_rows", 0, 100)),
         field("Last rows to leave out", number("footer_rows", 0)),
+    ]
+
+
+def _pivot() -> list[Component]:
+    return [
+        field("Observation names", select("pivot_rows")),
+        field("Variable names", select("pivot_columns")),
+        field("Values", select("pivot_values")),
+        field("Replicates", select("replicates", {"average": "Average them", "keep": "Keep as rows"})),
     ]
 
 

@@ -40,6 +40,6 @@ def test_the_encodings_preview_a_name(slots_of):
 
 def test_a_long_layout_shows_its_boxes_before_it_can_be_pivoted(slots_of):
     slots = slots_of(f"a;b;c\n{ROWS}".encode(), layout="long")
-    assert "cannot be read" in slots["reading-sentence"]
+    assert (slots["layout"].value, slots["separator"].value) == ("long", "semicolon")
     assert slots["reading-long"].visible
     assert list(slots["pivot_values"].choices) == ["a", "b", "c"]

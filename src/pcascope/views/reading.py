@@ -55,8 +55,11 @@ def _after_failure(analysis: TrackedAnalysis) -> Slots:
     yield _file_slots(options, *preview_file(analysis.source(), whole, analysis.limits))
     yield {"encoding": _encodings(options.encoding, {})} | _pivot_slots(options, ())
     if options.layout == "long":
-        unpivoted = whole.changed(layout="wide", **dict.fromkeys([*_PIVOT_CONTROLS, *JOINING]))
-        yield _pivot_slots(options, analysis.under(unpivoted).get(TABLE).names)
+        unpivoted = whole.changed(layout="wide", **dict.fromkeys([*_PIVOT_CONTROLS, *JOINING, "average_by"]))
+        read = analysis.under(unpivoted).get(TABLE)
+        used = read.guesses.reading.model_copy(update={"layout": "long"})
+        yield _file_slots(used, read.preview, read.sheets) | _pivot_slots(options, read.names)
+        yield {"reading-sentence": "To pivot a long table, choose the columns that hold these three."}
 
 
 def _chosen(analysis: TrackedAnalysis) -> list[object]:
