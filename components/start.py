@@ -43,7 +43,7 @@ def start_page(
         [
             icon("file-earmark-arrow-up"),
             html.Strong("Drop a table here, choose a file, or paste cells"),
-            html.Span(f"CSV, text, Excel, Parquet or a saved analysis, up to {limit_mb:,} MB"),
+            html.Span(f"CSV, text, Excel, Parquet, SPSS, Stata, R or a saved analysis, up to {limit_mb:,} MB"),
         ],
         id="drop-zone",
     )
@@ -55,9 +55,9 @@ def start_page(
             className="lede",
         ),
         drop_zone,
+        *([html.H2("Your tables"), html.Ul(list(own), className="own-tables")] if own else []),
         html.H2("Or try an example"),
         html.Div(list(examples), className="examples"),
-        *([html.H2("Your tables"), html.Ul(list(own), className="own-tables")] if own else []),
     ]
     return html.Div([top_bar(prefix), html.Main(content, className="start")])
 

@@ -24,10 +24,11 @@ def versions_frame(listing: Mapping[str, object]) -> Component:
     return html.Div(
         [
             dcc.Store(id="versions", data=dict(listing)),
-            html.P(id="version-note", className="notice info", hidden=True),
+            html.P(id="version-note", hidden=True),
             _dialog("versions", "Versions", html.Div(id="versions-body"), "lg"),
             _dialog("comparison", "Side by side", html.Div(id="comparison-body"), "xl"),
-        ]
+        ],
+        className="versions-frame",
     )
 
 

@@ -17,10 +17,12 @@ pcascope.versions = (() => {
       Object.entries(query).map(([name, texts]) => [name, texts.map((text) => text.replace(/^(-?\d+)\.0$/, "$1"))]),
     );
 
+  const isOnScreen = ({ query }) =>
+    !pcascope.address.differ(listing.decisive, plain(query), plain(pcascope.address.query()));
+
   function showNote() {
     if (!pcascope.address.page()) return;
-    const now = plain(pcascope.address.query());
-    const open = listing.versions.find(({ query }) => !pcascope.address.differ(listing.decisive, plain(query), now));
+    const open = listing.versions.find(isOnScreen);
     const text = open ? `Version “${open.name}”${open.note && `: ${open.note}`}` : "";
     if (text !== element("version-note").textContent) set("version-note", { children: text, hidden: !open });
   }
@@ -99,7 +101,8 @@ pcascope.versions = (() => {
       set("comparison-body", { children: structuredClone(comparisonBody) });
       set("comparison-dialog", { is_open: true });
       while (!element("compare-right")?.options.length) await new Promise(requestAnimationFrame);
-      [element("compare-left").value, element("compare-right").value] = [id, "screen"];
+      const other = version(id) && isOnScreen(version(id)) ? "defaults" : "screen";
+      [element("compare-left").value, element("compare-right").value] = [id, other];
       compare();
     },
   });

@@ -97,7 +97,7 @@ def test_an_old_table_can_take_today_s_defaults_and_its_command_names_the_old_on
 def test_an_old_link_with_missing_cells_offers_the_better_filling(upgraded):
     table_id, options = followed(upgraded, RELEASED["cases"]["missing cells"]["link"])
     preparation = upgraded.analysis(table_id, options, visitor="test", wait=math.inf).get(PREPARATION)
-    offers = [remedy.options for notice in preparation.prepared.notices for remedy in notice.remedies]
+    offers = [remedy.options for notice in preparation.notices for remedy in notice.remedies]
     assert {"missing": "auto"} in offers
 
 
