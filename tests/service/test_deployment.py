@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 from pcascope.service.settings import Settings
-from tests.service.helpers import STAND_IN, free_port, ready
+from tests.service.helpers import free_port, listens, until
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -33,10 +33,11 @@ def test_the_image_runs_one_checked_process_without_root():
     assert "PCASCOPE_PUBLIC" not in DOCKERFILE
 
 
-def test_the_health_check_ignores_a_configured_proxy(launch, monkeypatch):
+def test_the_health_check_ignores_a_configured_proxy(launch, monkeypatch, tmp_path):
     port = free_port()
-    launch(*STAND_IN, "threads", port)
-    ready(port)
+    (tmp_path / "healthz").touch()
+    launch(sys.executable, "-m", "http.server", "--bind", "127.0.0.1", port)
+    until(lambda: listens(port))
     monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)

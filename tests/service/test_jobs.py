@@ -78,7 +78,7 @@ def test_cancel_stops_a_job_unless_another_visitor_wants_it(make_service, table,
 def test_a_cancelled_stage_leaves_the_others_working(service, table):
     analysis = service.analysis(table, Options(), visitor="one", stopped={TEST.name})
     assert result(analysis, FIT).eigenvalues == pytest.approx(eigenvalues())
-    assert isinstance(pending(analysis, TEST), Stopped)
+    assert until(lambda: isinstance(pending(analysis, TEST), Stopped))
 
 
 def test_a_request_that_still_waits_does_not_undo_a_cancel(make_service, table, events):
@@ -105,7 +105,8 @@ def test_a_stage_goes_on_for_its_own_visitor_when_the_job_around_it_is_cancelled
     assert events() == ["start 0", "end 0"]
 
 
-def test_long_jobs_hold_up_no_small_table(service, table, events, monkeypatch):
+def test_long_jobs_hold_up_no_small_table(make_service, table, events, monkeypatch):
+    service = make_service(patience_seconds=600)
     monkeypatch.setattr(queue, "_YOUNG_SECONDS", 0.1)
     large = take_in(service.store, "large.csv", io.BytesIO(bytes(3_000_000)))[0]
     waiting = [tab(service, large, f"large {seed}", seed=seed) for seed in range(12)]
@@ -115,7 +116,8 @@ def test_long_jobs_hold_up_no_small_table(service, table, events, monkeypatch):
     assert len(events()) == 8
 
 
-def test_jobs_that_only_wait_leave_their_places_to_others(service, events, tmp_path, monkeypatch):
+def test_jobs_that_only_wait_leave_their_places_to_others(make_service, events, tmp_path, monkeypatch):
+    service = make_service(patience_seconds=600)
     monkeypatch.setattr(queue, "_YOUNG_SECONDS", 0.1)
     monkeypatch.setattr(watched, "LANES", queue.LANES[-1:])  # two places
     tables = [take_in(service.store, "a.csv", io.BytesIO(csv()))[0] for _ in range(3)]

@@ -8,9 +8,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
+from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.reading import TABLE
+from pcascope.service.archive import read_saved
 from pcascope.service.core import UnknownTable
 from pcascope.service.saved import take_in
 from tests.service.helpers import csv, eigenvalues, result, until
@@ -245,11 +247,12 @@ def test_a_bad_saved_analysis_is_refused_and_leaves_nothing(make_site, content, 
     until(lambda: stored_files(site) == [], 5)
 
 
-def test_a_saved_analysis_damaged_anywhere_is_intact_or_refused(service):
+def test_a_saved_analysis_damaged_anywhere_is_intact_or_refused(tmp_path):
     content = saved_file({"data": b"a,b"})
     for position in range(len(content)):
         damaged = bytearray(content)
         damaged[position] ^= 0xA1
+        (tmp_path / "saved").write_bytes(damaged)
         with suppress(InputError):
-            table, _ = take_in(service.store, "a", io.BytesIO(damaged))
-            assert service.store.find(table).source().path.read_bytes() in (b"a,b", damaged), position
+            _, members = read_saved(tmp_path / "saved", tmp_path, Limits())
+            assert members["data"].source.path.read_bytes() == b"a,b", position
