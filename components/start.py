@@ -43,7 +43,7 @@ def start_page(
         [
             icon("file-earmark-arrow-up"),
             html.Strong("Drop a table here, choose a file, or paste cells"),
-            html.Span(f"CSV, text, Excel, Parquet, SPSS, Stata, R or a saved analysis, up to {limit_mb:,} MB"),
+            html.Span(f"CSV, Excel, Parquet, SPSS, Stata, R or a saved analysis, up to {limit_mb:,} MB"),
         ],
         id="drop-zone",
     )
