@@ -21,10 +21,11 @@ MOST_FALSE, LEAST_FOUND = 0.08, 0.9
 def verdicts(name: str, strength: float, tables: int, seed: int) -> Indices:
     """Kinds × tables × 2: the clear components, and those that the verdict finds in a series' changes."""
     design = ALL_DESIGNS[name]
+    options = design.options and {**design.options, "permutations": 99}  # some of these draws are dear
     found = np.empty((len(KINDS), -(-tables // len(KINDS)), 2), np.intp)
     for kind, index in np.ndindex(found.shape[:2]):
         (wide, shuffled), rng = KINDS[kind], generator(seed, name, strength, kind, index)
-        tiers = analysed(design(rng, wide, strength, shuffled=shuffled), **design.options).get(TIERS)
+        tiers = analysed(design(rng, wide, strength, shuffled=shuffled), **options).get(TIERS)
         found[kind, index] = tiers.counts(USUAL_ALPHA)[0], tiers.in_changes(USUAL_ALPHA)
     return found
 

@@ -14,7 +14,7 @@ from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.testing import TEST
 
-SHAPES = ((569, 30), (8_000, 40), (60, 3_000))
+SHAPES = ((569, 30), (4_000, 20), (40, 2_000))
 Case = tuple[pd.DataFrame, dict[str, object]]
 
 

@@ -131,8 +131,8 @@ def gaps(share: float, *, in_rows: bool = False) -> Spoiler:
 
 
 def categories(rng: Generator, values: pd.DataFrame) -> pd.DataFrame:
-    """A quarter of the columns as three levels. They are analysed only when encoded."""
-    for name in values.columns[::4]:
+    """Three of the columns as three levels. They are analysed only when encoded."""
+    for name in values.columns[:TALL_COLUMNS:4]:
         values[name] = pd.qcut(values[name], 3, labels=["ash", "elm", "oak"]).astype(str)
     return values
 

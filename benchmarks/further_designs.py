@@ -93,6 +93,11 @@ def unlabelled(plan: Plan) -> Plan:
     return hidden
 
 
+def crossover(rng: Generator, wide: bool) -> Study:
+    """Visits whose groups change within a patient."""
+    return replace(VISITS(rng, wide), subjects=None)
+
+
 def nested(rng: Generator, wide: bool) -> Study:
     """Each of a patient's three visits is measured twice."""
     rows = np.arange(6 * (6 if wide else 20))
@@ -147,7 +152,8 @@ def _skewed(rng: Generator, values: pd.DataFrame) -> pd.DataFrame:
 
 
 def _ratings(rng: Generator, values: pd.DataFrame) -> pd.DataFrame:
-    return values.apply(lambda column: 1 + np.digitize(column, [-1.2, -0.4, 0.4, 1.2]))
+    """Eight items, since each draw estimates every pair's correlation."""
+    return values.iloc[:, :8].apply(lambda column: 1 + np.digitize(column, [-1.2, -0.4, 0.4, 1.2]))
 
 
 def _spectra(rng: Generator, values: pd.DataFrame) -> pd.DataFrame:
@@ -184,7 +190,7 @@ FURTHER_DESIGNS = {
 
 PREPARATIONS = {
     "batch and covariate removed": Design(in_batches, options={"remove": ("batch", "age")}),
-    "subject removed": Design(VISITS, options={"remove": ("patient",), "exclude": ("group",)}),
+    "subject removed": Design(crossover, options={"remove": ("patient",)}),
     "replicates averaged": Design(VISITS, options={"average_by": "patient"}),
     "changes of drifting levels": Design(series(1), options={"changes": True, "time": "date"}),
     "changes of a steady series": Design(series(0.2), options={"changes": True, "time": "date"}),

@@ -15,6 +15,7 @@ from pcascope.analysis.blocks import blocks
 
 _MOST_FITTED = 1000  # rows of a unit, or units; beyond that a fitted basis costs much and gains nothing
 _KNOTS = 10  # of the curve that says how far apart rows lie at each lag
+_EXACT_LAGS = 25
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,8 @@ def _fitted_panels(matrix: Floats, scale: Vector, panels: list[Panel], times: Ve
     # The variogram, as a broken line with most of its knots at the short lags.
     shortest = min(1, len(matrix) / 2 / len(apart))
     knots = np.unique(np.quantile(apart, [0, *np.geomspace(shortest, 1, _KNOTS)], method="nearest"))
+    if len(distinct := np.unique(apart)) < max(map(len, units)):  # even steps may hide a weekly rhythm
+        knots = np.union1d(knots, distinct[:_EXACT_LAGS])
     hats = np.column_stack([np.interp(apart, knots, height) for height in np.eye(len(knots))])
     heights = np.linalg.lstsq(hats.T @ hats, hats.T @ distances)[0]
 

@@ -109,9 +109,10 @@ def _looks(table: Table, name: str) -> Literal["subject", "serial", "class", "un
         return "subject"
     if vocabulary.names(vocabulary.IDENTIFIER, name) or vocabulary.names(vocabulary.OBSERVATION, name):
         return "serial"
-    named = vocabulary.names(vocabulary.CLASS, name) or vocabulary.names(vocabulary.TARGET, name)
-    if named or table.guesses.reasons.get(name) == "class code":
+    if vocabulary.names(vocabulary.CLASS, name) or vocabulary.names(vocabulary.TARGET, name):
         return "class"
+    if table.guesses.reasons.get(name) == "class code":
+        return "unknown" if _counts_units(table.column(name)) else "class"
     return "serial" if name in table.levels and _are_serial(table.levels[name][:100]) else "unknown"
 
 

@@ -14,8 +14,9 @@ from pcascope.analysis.design.candidates import (
 )
 from pcascope.analysis.design.columns import times_of
 from pcascope.analysis.design.description import Design
-from pcascope.analysis.design.guessing import best_subject, seriality, unnamed_subject
+from pcascope.analysis.design.guessing import best_subject, same_groups, seriality
 from pcascope.analysis.design.offers import offers
+from pcascope.analysis.design.replicates import replicates_anywhere, replicates_in_runs
 from pcascope.analysis.notices import InputError, Remedy
 from pcascope.analysis.options.inference import Rows
 from pcascope.analysis.prepared import Prepared
@@ -44,22 +45,24 @@ def find_design(
     units = grouping_by(table, subject, prepared.rows) if subject else best_subject(matrix, candidates)
     if units is None and rows != "repeated":
         units = _several_series(matrix, candidates, times)
-    if units is None and rows != "series" and not time:
-        units = unnamed_subject(matrix, candidates)
-    if units is None and rows == "repeated":
-        units = _any_subject(candidates)
+    clock, serial = _best_order(matrix, units.units if units else None, times)
+    if units is None:
+        if not (serial or time):
+            times |= (numbers := running_numbers(table, prepared))
+            in_order = (name for name in numbers if seriality(matrix, None, times[name], dated=False))
+            if number := next(in_order, None):
+                clock, serial = number, True
+        if rows != "series" and not time:
+            units = _unnamed(matrix, candidates, times[clock] if serial and clock else None)
+        if units is None and rows == "repeated":
+            units = _any_subject(candidates)
+        if units:
+            clock, serial = _best_order(matrix, units.units, times)
     if units and units.count == n:  # as after averaging each subject's rows
         units = None
         if rows == "repeated":
             return Design.of_independent(n)
 
-    clock, serial = _best_order(matrix, units.units if units else None, times)
-    if not (serial or units or time):
-        numbers = running_numbers(table, prepared)
-        times |= numbers
-        in_order = (name for name in numbers if seriality(matrix, None, times[name], dated=False))
-        if number := next(in_order, None):
-            clock, serial = number, True
     if rows is None:
         long = units is None or n >= _SHORTEST_SERIES * units.count
         rows = "series" if long and (serial or time) else "repeated" if units else "independent"
@@ -70,7 +73,7 @@ def find_design(
     design = replace(
         design, subject=units and units.column, by_stem=bool(units and units.by_stem), time=clock
     )
-    return replace(design, notices=tuple(offers(design)))
+    return replace(design, notices=tuple(offers(design, averaged=bool(table.guesses.reading.average_by))))
 
 
 def _evidence(prepared: Prepared, suspects: list[str | None]) -> Matrix:
@@ -97,6 +100,18 @@ def _several_series(matrix: Matrix, candidates: list[Grouping], times: dict[str,
             if _tells_apart(each.units, values) and seriality(matrix, each.units, values):
                 return each
     return None
+
+
+def _unnamed(matrix: Matrix, candidates: list[Grouping], series_times: Vector | None) -> Grouping | None:
+    """Replicates that only their likeness shows, unless a series or a column of classes explains it."""
+    if series_times is not None and not _tells_apart(None, series_times):
+        return None
+    units = replicates_in_runs(matrix)
+    if units is None and series_times is None:
+        units = replicates_anywhere(matrix)
+    if units is None or any(same_groups(units, each.units) for each in candidates if each.looks == "class"):
+        return None
+    return Grouping(None, units)
 
 
 def _any_subject(candidates: list[Grouping]) -> Grouping:

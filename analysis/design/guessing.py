@@ -5,7 +5,6 @@ import numpy as np
 from pcascope.analysis.arrays import Indices, Matrix, Vector
 from pcascope.analysis.design.candidates import Grouping
 from pcascope.analysis.design.likeness import MOST_ROWS, Leftovers, at_lag, of_one_unit
-from pcascope.analysis.design.replicates import replicates_anywhere, replicates_in_runs
 
 _SURE = 3.3  # standard errors
 _FEWEST_SUBJECTS = {"subject": 3, "serial": 5, "unknown": 8, "class": 12}  # fewer are classes
@@ -27,19 +26,10 @@ def best_subject(matrix: Matrix, groupings: list[Grouping]) -> Grouping | None:
         if too_few or (each.looks == "class" and len(matrix) > _MOST_PER_UNIT * each.count):
             continue
         named = each.looks == "subject"
-        if named or not (each.by_stem and any(_same_groups(each.units, other) for other in classes)):
+        if named or not (each.by_stem and any(same_groups(each.units, other) for other in classes)):
             merits[at] = named, _dependence(matrix, each)
     best = max(merits, key=merits.__getitem__, default=None)
     return groupings[best] if best is not None and any(merits[best]) else None
-
-
-def unnamed_subject(matrix: Matrix, groupings: list[Grouping]) -> Grouping | None:
-    """Replicates that only their likeness shows, unless a column says that they are classes."""
-    units = replicates_in_runs(matrix)
-    units = replicates_anywhere(matrix) if units is None else units
-    if units is None or any(_same_groups(units, each.units) for each in groupings if each.looks == "class"):
-        return None
-    return Grouping(None, units)
 
 
 def seriality(matrix: Matrix, units: Indices | None, times: Vector | None, *, dated: bool = True) -> float:
@@ -95,5 +85,5 @@ def _dependence(matrix: Matrix, grouping: Grouping) -> float:
     return inflation if found.z > _SURE and inflation * max(1, p / n) > _NEGLIGIBLE else 0
 
 
-def _same_groups(one: Indices, other: Indices) -> bool:
+def same_groups(one: Indices, other: Indices) -> bool:
     return bool(len(np.unique(one * (other.max() + 1) + other)) == one.max() + 1 == other.max() + 1)

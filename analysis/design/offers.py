@@ -8,7 +8,7 @@ from pcascope.analysis.notices import Notice, Remedy
 _FEWEST_MEANS = 5
 
 
-def offers(design: Design) -> Iterator[Notice]:
+def offers(design: Design, *, averaged: bool) -> Iterator[Notice]:
     if design.drifts:
         subject = design.subject if len(design.lengths) > 1 else None
         changes = {"changes": True, "rows": "series", "time": design.time, "subject": subject}
@@ -20,6 +20,7 @@ def offers(design: Design) -> Iterator[Notice]:
         )
     elif (
         design.subject
+        and not averaged
         and not (design.time or design.rows == "series")
         and len(design.lengths) >= _FEWEST_MEANS
     ):

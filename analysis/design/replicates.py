@@ -52,9 +52,16 @@ def replicates_anywhere(matrix: Matrix) -> Indices | None:
         return None
     cut = cuts[np.argmax(links[cuts + 1] + links[cuts] - links[cuts - 1] - links[cuts - 2])]
     short, long = (np.quantile(part, [0.25, 0.75]) for part in np.split(links, [cut]))
-    if long[0] - short[1] < max(np.log(_FAR), 1.25 * (np.ptp(short) + np.ptp(long))):
+    by_chance = max(0.55 + 3.2 / np.sqrt(n), 0.8)  # the widest gap in simulated tables without replicates
+    if long[0] - short[1] < max(np.log(_FAR), by_chance * (np.ptp(short) + np.ptp(long))):
         return None
-    return np.asarray(fcluster(tree, np.exp(links[cut - 1 : cut + 1].mean()), "distance") - 1, np.intp)
+    sets = np.asarray(fcluster(tree, np.exp(links[cut - 1 : cut + 1].mean()), "distance") - 1, np.intp)
+    if np.bincount(sets).max() > _LARGEST_SET + 2:
+        return None
+    # The stretches of a series are tight too, but each resembles the next.
+    neighbours = at_lag(np.zeros(n, np.intp), 1)
+    across = Leftovers(points, np.arange(n), 0).likeness(neighbours - at_lag(sets, 1))
+    return sets if across.z < _SURE else None
 
 
 def _measurements(matrix: Matrix) -> Matrix:

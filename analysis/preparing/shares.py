@@ -4,17 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcascope.analysis.arrays import Indices, Matrix
+from pcascope.analysis.algebra import inverse_root, squared_norms
+from pcascope.analysis.arrays import Indices, Matrix, Vector
 from pcascope.analysis.preparing.blocks import gather_named, observed_means, sample_rows
+from pcascope.analysis.row_levels import squares_before
 from pcascope.analysis.table import Table
 
 FIXED = 2e-3  # a total that varies less than this share of what independent parts would give is fixed
+ROUNDED = 5e-2  # the same for a total of 100 or 1, whose parts are often rounded
 FEWEST_PARTS = 3  # two are duplicates
 FEWEST_ROWS = 5
 FEWEST_ROWS_FOR_RUNS = 10  # with fewer, one of the many runs of columns has a fixed total by luck
 MOST_SEARCHED = 500  # among more columns, only the total of all is tried
 SAMPLED_CELLS = 100_000
-LEAST_VARIANCE = 0.01  # of a log amount, as a share of that of its log-ratio
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,13 @@ def has_fixed_total(values: Matrix) -> bool:
     if len(complete) < FEWEST_ROWS or values.shape[1] < FEWEST_PARTS:
         return False
     centred = _centred(complete)
-    return bool(np.square(centred.sum(axis=1)).sum() < FIXED * np.square(centred).sum())
+    allowed = _tolerance(complete.mean(axis=0).sum(keepdims=True))[0]
+    return bool(np.square(centred.sum(axis=1)).sum() < allowed * np.square(centred).sum())
+
+
+def _tolerance(totals: Vector) -> Vector:
+    whole = np.isclose(totals, 100, rtol=0.01) | np.isclose(totals, 1, rtol=0.01)
+    return np.where(whole, ROUNDED, FIXED)
 
 
 def find_closures(table: Table, rows: Indices, names: list[str]) -> tuple[Closure, ...]:
@@ -44,7 +52,7 @@ def find_closures(table: Table, rows: Indices, names: list[str]) -> tuple[Closur
     values = gather_named(table, rows[_sample(len(rows), len(names))], names)
     complete = _complete(values)
     if len(complete) >= FEWEST_ROWS_FOR_RUNS and FEWEST_PARTS <= len(names) <= MOST_SEARCHED:
-        runs = _fixed_runs(_centred(complete))
+        runs = _fixed_runs(complete)
     else:
         runs = [(0, len(names))] if has_fixed_total(complete) else []
     return tuple(
@@ -69,8 +77,9 @@ def _centred(values: Matrix) -> Matrix:
     return np.asarray(values - values.mean(axis=0))
 
 
-def _fixed_runs(centred: Matrix) -> list[tuple[int, int]]:
+def _fixed_runs(values: Matrix) -> list[tuple[int, int]]:
     """The run with the steadiest total, then the steadiest of those that do not overlap it, and so on."""
+    centred, means = _centred(values), np.append(0, values.mean(axis=0).cumsum())
     # The sum of the columns from i to before j is the difference of two running sums.
     running = np.pad(centred.cumsum(axis=1), ((0, 0), (1, 0)))
     products = running.T @ running
@@ -80,7 +89,7 @@ def _fixed_runs(centred: Matrix) -> list[tuple[int, int]]:
     rounding = 1e-12 * own.max(initial=squares[-1]) * (stops - starts) ** 2 + 1e-300
     of_totals = np.abs(own[starts] + own[stops] - 2 * products[starts, stops]) + rounding
     steadiness = (squares[stops] - squares[starts]) / of_totals
-    fixed = np.flatnonzero(steadiness > 1 / FIXED)
+    fixed = np.flatnonzero(steadiness > 1 / _tolerance(means[stops] - means[starts]))
     runs = []
     while len(fixed):
         best = fixed[steadiness[fixed].argmax()]
@@ -100,15 +109,20 @@ def _are_amounts(table: Table, rows: Indices, names: list[str]) -> bool:
 def log_amounts(shares: Matrix) -> Matrix:
     """Logs of amounts that would give such shares if they were independent. A zero counts as a trace.
 
-    They are the centred log-ratios, with the variances that they had before their rows were centred.
+    A row's lost total is estimated mostly from its steadiest parts, so that erratic ones do not lend them
+    their shape. Each part then gets back the variance that it had before.
     """
-    parts = shares.shape[1]
     traces = np.min(shares, axis=0, where=shares > 0, initial=np.inf) / 2
     logs = np.log(np.where(shares == 0, traces, shares))
-    means = observed_means(logs)
-    ratios = logs - means
-    seen = np.maximum(np.count_nonzero(~np.isnan(ratios), axis=1), 1)
-    ratios -= (np.nansum(ratios, axis=1) / seen)[:, None]
-    after = np.maximum(observed_means(np.square(ratios)), 1e-300)
-    before = (after - after.sum() / (parts * (parts - 1))) / (1 - 2 / parts)
-    return np.asarray(means + ratios * np.sqrt(np.maximum(before / after, LEAST_VARIANCE)))
+    means, seen = observed_means(logs), ~np.isnan(logs)
+    ratios = np.where(seen, logs - means, 0)
+
+    def take_out_levels(weights: Vector) -> None:
+        levels = ratios @ weights / np.maximum(seen @ weights, 1e-300)
+        np.subtract(ratios, levels[:, None], out=ratios, where=seen)
+
+    alike = np.ones(shares.shape[1])
+    take_out_levels(alike)
+    before = squares_before(ratios.T, alike, seen.T)
+    take_out_levels(seen.sum(axis=0) / before)
+    return np.where(seen, means + ratios * np.sqrt(before) * inverse_root(squared_norms(ratios)), np.nan)

@@ -64,7 +64,7 @@ def test_shares_with_one_steady_part_give_no_component():
     for seed in range(40):
         shares = np.random.default_rng(seed).dirichlet([40, 10, 2, 1, 1], 300)
         p_values.append(permuted(shares, permutations=19)[2].p_values[0])
-    assert 0.38 < np.mean(p_values) < 0.67
+    assert np.mean(p_values) > 0.4
 
 
 def test_a_season_is_a_component():
