@@ -13,12 +13,20 @@ from pcascope.analysis.nulls.columns import Columns, root_ratio
 from pcascope.analysis.nulls.direct import LARGE, products, round_draws
 from pcascope.analysis.nulls.flips import Coefficients
 from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing.origin import Origin
+
+_SMALL_REMOVAL = 40  # degrees of freedom
 
 
 def independent_columns(prepared: Prepared) -> tuple[Columns, Centring | None]:
     """The columns that have nothing in common under the null, and the centring that their rows then need."""
     values, gaps, source = np.asarray(prepared.tested), prepared.missing, prepared.source_of
-    if origin := prepared.origin:
+    origin, only_closed = prepared.origin, _only_closed(prepared)
+    if origin and only_closed:
+        values = values.copy(order="F")
+        for closure in origin.closures:
+            values[:, closure.parts] = origin.values[:, closure.parts]
+    elif origin:
         inputs, dummies = origin.values.shape[1], prepared.dummies
         values = np.hstack([origin.values, values[:, dummies]])
         source = np.concatenate([np.arange(inputs), inputs + source[dummies]])
@@ -30,10 +38,20 @@ def independent_columns(prepared: Prepared) -> tuple[Columns, Centring | None]:
         source=np.unique(source, return_inverse=True)[1],
         observed=np.ascontiguousarray(~gaps.T) if gaps is not None and gaps.any() else None,
         # Beside a large variance, single precision would lose the small ones.
-        dtype=np.dtype(np.float32 if prepared.scale == "unit" and not origin else np.float64),
+        dtype=np.dtype(
+            np.float32 if prepared.scale == "unit" and (only_closed or not origin) else np.float64
+        ),
     )
     divisors = prepared.divisors[~prepared.dummies]
     return undo_centring(columns, divisors) if prepared.row_centred and len(divisors) > 1 else (columns, None)
+
+
+def _only_closed(prepared: Prepared) -> bool:
+    """Whether a fixed total is all that ties the variables together, so that little must be done again."""
+    origin = prepared.origin
+    if not origin or origin.steps or origin.ranked or origin.transform.kind != "none":
+        return False
+    return np.array_equal(origin.chosen, np.arange(origin.values.shape[1]))
 
 
 class Rebuilding:
@@ -47,6 +65,10 @@ class Rebuilding:
         self.round_draws, self.round_bytes = round_draws(self.columns, 30), 6 * self.columns.nbytes
         self.numeric = int(np.count_nonzero(~prepared.dummies))
         self.squares = squared_norms(prepared.tested)[: self.numeric]
+        self.span = None  # of a small removal, which is quicker as two products
+        if (removed := prepared.removed) and removed.rank < _SMALL_REMOVAL:
+            levels = (np.eye(removed.codes.max() + 1) / np.sqrt(np.bincount(removed.codes)))[removed.codes]
+            self.span = np.hstack([levels, removed.basis], dtype=self.columns.dtype)
         if design and design.basis:
             self.coefficients = Coefficients.of(_bridged(self.columns, design.order), design.basis)
             self.source_squares = np.bincount(self.columns.source, squared_norms(self.columns.values.T))
@@ -59,10 +81,7 @@ class Rebuilding:
         for tables in self._dealt(rng, count):
             if self.centring:
                 self.centring.apply(tables)
-            if self.prepared.origin or self.prepared.removed:
-                yield np.stack([self._prepared_again(table) for table in tables])
-            else:
-                yield tables
+            yield self._prepared_again(tables)
 
     def _dealt(self, rng: np.random.Generator, count: int) -> Iterator[Floats]:
         if self.basis:
@@ -78,21 +97,45 @@ class Rebuilding:
         observed, source = self.columns.observed, self.columns.source
         if observed is None:
             return tables
-        tables *= observed
-        tables -= observed * (tables.sum(axis=2) / observed.sum(axis=1, dtype=tables.dtype))[..., None]
+        _centre_observed(tables, observed)
         for table in tables:
             squares = np.bincount(source, np.vecdot(table, table))
             table *= root_ratio(self.source_squares, squares)[source, None].astype(table.dtype)
         return tables
 
-    def _prepared_again(self, table: Floats) -> Floats:
+    def _prepared_again(self, tables: Floats) -> Floats:
         origin, removed = self.prepared.origin, self.prepared.removed
-        inputs = origin.values.shape[1] if origin else self.numeric
-        numeric = origin.redo(table[:inputs].T) if origin else table[:inputs].T
-        if removed:
-            numeric = removed.residuals(numeric)
-        numeric *= root_ratio(self.squares, squared_norms(numeric))
-        return np.concatenate([numeric.T, table[inputs:]], dtype=table.dtype)
+        if origin and _only_closed(self.prepared):
+            self._close(tables, origin)
+        elif origin:
+            inputs = origin.values.shape[1]
+            tables = np.stack([np.vstack([origin.redo(each[:inputs].T).T, each[inputs:]]) for each in tables])
+        numeric = tables[:, : self.numeric]
+        if self.span is not None:
+            numeric -= numeric @ self.span @ self.span.T
+        elif removed:
+            numeric[:] = removed.residuals(numeric.reshape(-1, tables.shape[2]).T).T.reshape(numeric.shape)
+        if origin or removed:
+            numeric *= root_ratio(self.squares, np.vecdot(numeric, numeric))[..., None].astype(tables.dtype)
+        return tables
+
+    def _close(self, tables: Floats, origin: Origin) -> None:
+        """Turn log amounts into centred shares, in place."""
+        for closure in origin.closures:
+            parts = tables[:, closure.parts]
+            parts += (origin.means[closure.parts, None] - np.log(closure.total)).astype(tables.dtype)
+            np.exp(parts, out=parts)
+            parts /= parts.sum(axis=1, keepdims=True)
+            if self.columns.observed is None:
+                parts -= parts.mean(axis=2, keepdims=True)
+            else:
+                _centre_observed(parts, self.columns.observed[closure.parts])
+
+
+def _centre_observed(tables: Floats, observed: Mask) -> None:
+    """And put 0 in the gaps."""
+    tables *= observed
+    tables -= observed * (tables.sum(axis=2) / observed.sum(axis=1, dtype=tables.dtype))[..., None]
 
 
 def _bridged(columns: Columns, order: Indices) -> Columns:

@@ -12,10 +12,12 @@ from pcascope.analysis.nulls.direct import Direct
 from pcascope.analysis.nulls.flips import Coefficients, TallFlips
 from pcascope.analysis.nulls.gaps import are_scattered
 from pcascope.analysis.nulls.rebuilding import Rebuilding, independent_columns
+from pcascope.analysis.nulls.removing import Removing
 from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.removed import Removed
 from pcascope.analysis.variables.ratings import null_correlations
 
-_NEGLIGIBLE_REMOVAL = 1 / 500  # of the rows' degrees of freedom, in a tall table
+_NEGLIGIBLE_REMOVAL, _SLIGHT_REMOVAL = 1 / 500, 1 / 20  # of the rows' degrees of freedom, in a tall table
 
 
 class Route(Protocol):
@@ -33,8 +35,10 @@ def choose_route(prepared: Prepared, design: Design | None = None) -> Route:
         return Polychoric(Rebuilding(prepared, design))
     n, p = prepared.matrix.shape
     removed = prepared.removed
-    if prepared.origin or (removed and removed.rank > _NEGLIGIBLE_REMOVAL * (n - p)):
+    if prepared.origin:
         return Rebuilding(prepared, design)
+    if removed and removed.rank > _NEGLIGIBLE_REMOVAL * (n - p):
+        return _after_removal(prepared, removed, design) or Rebuilding(prepared, design)
     columns, centring = independent_columns(prepared)
     if design and design.basis:
         if columns.observed is not None and (centring or not are_scattered(columns.observed, columns.source)):
@@ -47,6 +51,17 @@ def choose_route(prepared: Prepared, design: Design | None = None) -> Route:
     elif wide.suits(columns):
         route = wide.Wide(columns, centring)
     return route if route and route.trusted else Direct(columns, centring)
+
+
+def _after_removal(prepared: Prepared, removed: Removed, design: Design | None) -> Route | None:
+    """A fast route, where all variables underwent the removal alike."""
+    plain = prepared.missing is None and not prepared.dummies.any() and not prepared.row_centred
+    if not plain or (design and design.basis):
+        return None
+    columns = independent_columns(prepared)[0]
+    if tall.suits(columns) and removed.rank <= _SLIGHT_REMOVAL * (len(prepared.rows) - columns.sources):
+        return Removing(tall.Tall(columns, None), removed)
+    return Removing(wide.Wide(columns, None), removed) if wide.suits(columns) else None
 
 
 def shuffled_tables(

@@ -1,5 +1,7 @@
 """The tests follow the design and the preparation. The rates are measured in benchmarks/accuracy.py."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,12 +13,14 @@ from benchmarks.design_accuracy import ALL_DESIGNS
 from benchmarks.designs import ORDINARY, autoregressive
 from benchmarks.measuring import analysed
 from pcascope.analysis.design import Design
-from pcascope.analysis.nulls import permutation_test
+from pcascope.analysis.nulls import permutation_test, shuffled_tables
+from pcascope.analysis.nulls.rebuilding import Rebuilding
 from pcascope.analysis.nulls.routes import choose_route
 from pcascope.analysis.pca import fit_pca
 from pcascope.analysis.pipeline.counting import count_by, count_kept, why_undefined
 from pcascope.analysis.pipeline.testing import ADEQUACY, BOOTSTRAP, TEST, TIERS
-from tests.retention.pipeline import permuted
+from pcascope.analysis.removed import Removed
+from tests.retention.pipeline import fitted, permuted
 
 
 def analysis_of(name, seed=0, strength=0, wide=False, **options):
@@ -57,6 +61,29 @@ def test_each_route_draws_what_a_plain_loop_of_sign_flips_does(shape, route):
     test = permutation_test(prepared, fit_pca(matrix), permutations=299, seed=0, design=design)
     assert type(choose_route(prepared, design)).__name__ == route
     assert ks_2samp(test.draws[:, 0], plain).pvalue > 0.001
+
+
+@pytest.mark.parametrize("shape", [(1600, 8), (16, 1700)], ids=["tall", "wide"])
+def test_a_removal_on_the_fast_routes_is_that_from_each_table(shape):
+    rng, n = np.random.default_rng(0), shape[0]
+    codes = np.arange(n) % max(4, n // 25)
+    removed = Removed(("batch",), codes, np.empty((n, 0)))
+    prepared = replace(tables.prepared(removed.residuals(rng.normal(size=shape))), removed=removed)
+    shuffled = (removed.residuals(rng.permuted(prepared.matrix, axis=0)) for _ in range(200))
+    plain = [np.linalg.norm(table / np.linalg.norm(table, axis=0), 2) ** 2 for table in shuffled]
+    test = permutation_test(prepared, fit_pca(prepared.matrix), permutations=299, seed=0)
+    assert type(choose_route(prepared)).__name__ == "Removing"
+    assert ks_2samp(test.draws[:, 0], plain).pvalue > 0.001
+
+
+def test_shares_are_closed_again_as_the_preparation_would():
+    rng = np.random.default_rng(0)
+    cells = np.column_stack([100 * rng.dirichlet([9, 5, 2, 2], 80), rng.normal(size=(80, 2))])
+    prepared = fitted(cells)[0]
+    first = next(iter(Rebuilding(prepared, None).columns.tables(np.random.default_rng(1), 1)))[0].T
+    expected = prepared.origin.redo(first.astype(float))
+    found = next(shuffled_tables(prepared, np.random.default_rng(1), 1))
+    np.testing.assert_allclose(found, expected / expected.std(axis=0, ddof=1), atol=1e-4)
 
 
 def test_shares_with_one_steady_part_give_no_component():
