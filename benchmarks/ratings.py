@@ -19,7 +19,7 @@ from pcascope.analysis.pipeline.testing import TIERS
 from pcascope.analysis.table import Source
 
 ITEMS = 12
-_EVEN, _SKEWED, _RARE_YES = (0.1, 0.2, 0.4, 0.2, 0.1), (0.6, 0.22, 0.1, 0.05, 0.03), (0.85, 0.15)
+_SKEWED, _RARE_YES = (0.6, 0.22, 0.1, 0.05, 0.03), (0.85, 0.15)
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,9 @@ class Survey:
 
 
 SURVEYS = {
-    "noise, 300 people": Survey(300, _EVEN),
-    "skewed noise, 300 people": Survey(300, _SKEWED),
-    "skewed noise, 60 people": Survey(60, _SKEWED),
-    "skewed noise, 10% missing": Survey(300, _SKEWED, missing=0.1),
-    "yes or no, noise": Survey(300, _RARE_YES),
-    "2 traits, 300 people": Survey(300, _EVEN, 2),
-    "2 traits, skewed, 300 people": Survey(300, _SKEWED, 2),
+    "Skewed noise, 300 people": Survey(300, _SKEWED),
+    "Skewed noise, 60 people, 10% missing": Survey(60, _SKEWED, missing=0.1),
+    "Yes or no, noise, 300 people": Survey(300, _RARE_YES),
     "1 trait, skewed, 1,000 people": Survey(1000, _SKEWED, 1),
 }
 
@@ -70,5 +66,5 @@ if __name__ == "__main__":
     print("|---|---|--:|--:|--:|")
     for name, each in SURVEYS.items():
         for kind in get_args(Correlation):
-            found = rates(each, kind, int(sys.argv[1]) if sys.argv[1:] else 200)
+            found = rates(each, kind, int(sys.argv[1]) if sys.argv[1:] else 100)
             print(f"| {name} | {kind} | {' | '.join(f'{rate:.1%}' for rate in found)} |", flush=True)

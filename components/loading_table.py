@@ -13,6 +13,7 @@ from pcascope.analysis.variables.components import Components
 from pcascope.analysis.variables.scales import items_by_component
 
 MOST_ROWS, MOST_COLUMNS = 300, 20
+_INDENT = 3 * "\N{NO-BREAK SPACE}"  # unlike a style, it is pasted along
 _ROTATED = {
     "varimax": "varimax rotation",
     "oblimin": "direct oblimin rotation (pattern matrix)",
@@ -88,5 +89,5 @@ def _summary(components: Components, kept: int, alphas: dict[int, float]) -> lis
         lines.append(("Correlation with", [""] * kept))
         for at in range(1, kept):
             lower = [*map(decimal, components.correlations[at, :at]), *[""] * (kept - at)]
-            lines.append((f"\N{EM SPACE}{components.titles[at]}", lower))
+            lines.append((_INDENT + components.titles[at], lower))
     return [_row(name, [*cells, ""]) for name, cells in lines]
