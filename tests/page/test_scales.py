@@ -11,7 +11,8 @@ PASTED = "async () => (await (await navigator.clipboard.read())[0].getType('text
 
 
 def test_a_questionnaire_becomes_named_scales(visitor):
-    page = visitor.upload(ANSWERS.read_bytes()).click("Prepare it the usual way").tab("Variables").page
+    visitor.upload(ANSWERS.read_bytes()).click("Prepare it the usual way")
+    page = visitor.select("keep", "3").tab("Variables").page  # the third trait is too weak to be clear
     page.click("#name-1")
     for name in ("Calm <b>", "Second", "Third"):  # each is typed while the last is on its way
         page.keyboard.type(name)
