@@ -14,7 +14,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,14 +46,17 @@ class Tab:
     def upload(self, content: bytes) -> str:
         return self.open(self._send("POST", f"{self._base}upload?name=table.csv", data=content).json()["url"])
 
+    def delete(self) -> None:
+        self._send("DELETE", f"{self._base}t/{self._table}")
+
     def open(self, url: str) -> str:
         self._send("GET", url)
         self._table = url.rpartition("/")[2]
         return url
 
-    def ask(self, panel: str, cancelled: Sequence[str] = (), /, **options: object) -> Any:
+    def ask(self, panel: str, /, **options: object) -> Any:
         query = {name: [str(value)] for name, value in options.items()}
-        body = {"panel": panel, "query": query, "visitor": self._visitor, "cancelled": list(cancelled)}
+        body = {"panel": panel, "query": query, "visitor": self._visitor}
         answer = self._send("POST", f"{self._base}t/{self._table}/panels", json=body).json()
         assert not answer["problem"], answer["problem"]
         return answer
@@ -69,6 +72,16 @@ class Tab:
             if len(shown) == len(panels):
                 return shown
             assert time.monotonic() < deadline, "a job never ended"
+            time.sleep(_POLL_SECONDS)
+
+    def see_verdict(self) -> None:
+        self.show(["verdict"])
+
+    def see_biplot(self) -> None:
+        """Until it is drawn. Its note about the tests may follow later."""
+        deadline = time.monotonic() + _GIVE_UP_SECONDS
+        while "biplot" not in self.ask("biplot")["slots"]:
+            assert time.monotonic() < deadline, "no biplot"
             time.sleep(_POLL_SECONDS)
 
     def _send(self, method: str, url: str, **content: Any) -> requests.Response:
@@ -111,14 +124,16 @@ def journey(base: str, user: int) -> float:
     return seconds
 
 
-def seconds_to(panel: str, base: str, content: bytes, trials: int) -> float:
-    """From the start of an upload to the finished panel. Each upload is a new table to the server."""
+def seconds_to(goal: Callable[[Tab], None], base: str, content: bytes, trials: int) -> float:
+    """From the start of an upload to the goal. Each upload is a new table to the server."""
 
     def once() -> float:
         tab, start = Tab(base), time.perf_counter()
         tab.upload(content)
-        tab.show([panel])
-        return time.perf_counter() - start
+        goal(tab)
+        seconds = time.perf_counter() - start
+        tab.delete()  # or its tests would slow the next trial
+        return seconds
 
     return statistics.median(once() for _ in range(trials))
 
@@ -128,16 +143,13 @@ def busy_user(base: str, content: bytes) -> Iterator[None]:
     """Someone who waits for 99,999 permutations, on panels whose jobs wait for each other."""
     tab, finished = Tab(base), threading.Event()
     tab.upload(content)
-    tab.show(["biplot"])
+    tab.see_biplot()
 
     def follow() -> None:
-        stages = set()
         while not finished.wait(0.4):
             jobs = [tab.ask(panel, permutations=99_999, keep=keep)["job"] for panel, keep in _WAITED_FOR]
             assert jobs[0], "the long job ended too soon"
-            stages |= {job["stage"] for job in jobs if job}
-        for panel, keep in _WAITED_FOR:
-            tab.ask(panel, list(stages), permutations=99_999, keep=keep)
+        tab.delete()
 
     with ThreadPoolExecutor(1) as pool:
         following = pool.submit(follow)
@@ -175,18 +187,18 @@ def server() -> Iterator[str]:
 def main() -> None:
     with server() as base:
         small, large = as_csv(table(0, 500, 30)), as_csv(table(0, 31_000, 300))
-        seconds_to("verdict", base, small, TRIALS)  # warms both of the server's processes
-        idle = seconds_to("verdict", base, small, TRIALS)
+        seconds_to(Tab.see_verdict, base, small, TRIALS)  # warms both of the server's processes
+        idle = seconds_to(Tab.see_verdict, base, small, TRIALS)
         print("| Situation | Seconds | Against idle |\n|---|---|---|")
         print(f"| Verdict of 500 × 30 on an idle server | {idle:.2f} | |")
         with busy_user(base, as_csv(table(0, 400, 400))):
-            busy = seconds_to("verdict", base, small, TRIALS)
+            busy = seconds_to(Tab.see_verdict, base, small, TRIALS)
         print(f"| The same beside 99,999 permutations of 400 × 400 | {busy:.2f} | {busy / idle:.1f}× |")
 
-        idle = seconds_to("biplot", base, large, LARGE_TRIALS)
+        idle = seconds_to(Tab.see_biplot, base, large, LARGE_TRIALS)
         print(f"| Biplot of a {len(large) / 1e6:.0f} MB table on an idle server | {idle:.2f} | |")
         with busy_user(base, large), busy_user(base, large):
-            busy = seconds_to("biplot", base, large, LARGE_TRIALS)
+            busy = seconds_to(Tab.see_biplot, base, large, LARGE_TRIALS)
         print(f"| The same beside two users' long tests of such tables | {busy:.2f} | {busy / idle:.1f}× |")
 
         with ThreadPoolExecutor(USERS) as pool:

@@ -43,9 +43,7 @@ class Cache:
                 self._memory.move_to_end(path)
                 return self._memory[path][0]
         result, weight = _load(path)
-        if result is not MISSING:
-            self._hold(path, result, weight)
-        return result
+        return MISSING if result is MISSING else self._hold(path, result, weight)
 
     def peek(self, path: Path) -> Any:
         """Read past the memory: for files that are replaced, or needed once."""
@@ -84,14 +82,16 @@ class Cache:
                 del self._memory[path]
         return bool(deleted)
 
-    def _hold(self, path: Path, result: object, weight: int) -> None:
+    def _hold(self, path: Path, result: object, weight: int) -> object:
+        """Of two threads that loaded a result at once, both get the first copy."""
         with self._lock:
-            self._memory[path] = result, weight
+            result, _ = self._memory.setdefault(path, (result, weight))
             while (
                 len(self._memory) > _MOST_IN_MEMORY
                 or sum(held for _, held in self._memory.values()) > self._memory_bytes
             ):
                 self._memory.popitem(last=False)
+        return result
 
 
 def _forget_absences(folder: Path) -> None:
