@@ -309,6 +309,18 @@ def column_names(header: Sequence[Sequence[str]], width: int, share: float = 1) 
 def full_names(header: Sequence[Sequence[str]], width: int) -> list[str]:
     """Where merged cells leave names blank or equal, each takes those of the blocks that it lies in."""
     names = column_names(header, width, share=0.9)
+    if len(header) > 1:
+        main, last = header[naming_row(header, 0.9)], header[-1]
+        # A name merged above several of the last row stands in the first column of its block.
+        for at in range(width - 1):
+            if (
+                main[at]
+                and not main[at + 1]
+                and last[at]
+                and last[at + 1]
+                and not vocabulary.UNIT.fullmatch(last[at])
+            ):
+                names[at] = last[at]
     if not header or len(set(filter(None, names))) == len(names):
         return names
     if len(header) == 1:  # a name above the first column of each block

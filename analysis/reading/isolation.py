@@ -48,9 +48,10 @@ def parsed(
         if kind == "workbook"
         else f"a kind of {kind} file that can be read"
     )
+    again = "Save its table alone with saveRDS, or as CSV" if kind == "R" else "Save it again, or as CSV"
     messages = {
         "password": "The workbook is protected by a password. Save a copy without one.",
-        "damaged": f"The file is damaged, or is not {what}. Save it again, or as CSV.",
+        "damaged": f"The file is damaged, or is not {what}. {again}.",
         "sheet": f"The file has no sheet named “{sheet}”." if sheet else "The file holds no table.",
         "cells": str(too_many_cells(limits)),
         "size": str(too_large(limits)),

@@ -194,11 +194,13 @@ def _turns(rows: Indices, columns: Indices) -> Indices:
 
 
 def _separates(table: Table, name: str, known: np.ndarray, cell_of: Indices) -> bool:
-    """Whether a column that sounds like a time or a condition varies among the averaged rows."""
+    """Whether a time, a condition or another factor varies among the averaged rows."""
     patterns = (vocabulary.DATE, vocabulary.YEAR, vocabulary.MAIN_CLASS, vocabulary.OCCASION)
-    if not any(vocabulary.names(pattern, name) for pattern in patterns):
-        return False
     column = table.column(name)[known]
+    if not any(vocabulary.names(pattern, name) for pattern in patterns):
+        count = len(table.levels.get(name, ()))
+        factor = 2 <= count <= 30 and not vocabulary.names(vocabulary.REPLICATE, name)
+        return factor and len(np.unique(cell_of * count + column)) > 1.5 * (cell_of.max() + 1)
     one_of_each = np.empty(cell_of.max() + 1)
     one_of_each[cell_of] = column
     return not np.array_equal(column, one_of_each[cell_of], equal_nan=True)

@@ -9,6 +9,7 @@ from pcascope.analysis.notices import InputError, Notice, Remedy, counted, liste
 from pcascope.analysis.reading import summaries, vocabulary
 from pcascope.analysis.reading.footer import guess_end
 from pcascope.analysis.reading.grid import Grid
+from pcascope.analysis.reading.header import column_names
 from pcascope.analysis.reading.numerals import Kind, matches
 from pcascope.analysis.reading.sections import Sections
 from pcascope.analysis.reading.sheets import Sheet
@@ -37,7 +38,7 @@ def trimmed(reading: Reading, grid: Grid) -> Grid:
         raise InputError(
             "No row is left.", Remedy("Read them all", {"skip_lines": [], "hidden_rows": "keep"})
         )
-    keep = np.array([bool(name) for name in grid.names])
+    keep = np.array([bool(name) for name in column_names(grid.header, len(grid.columns))])
     keep[~keep] = (grid.kinds[:, ~keep][chosen] != Kind.BLANK).any(axis=0)
     if not grid.header:  # columns go by their place, so only those at the edges can go
         keep = np.logical_or.accumulate(keep[::-1])[::-1]

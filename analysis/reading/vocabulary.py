@@ -49,6 +49,7 @@ MAP_GRID = re.compile(r"(utm )?(easting|northing)( m)?|utm [xyen]|[xy] ?(coord|c
 POSITION = re.compile(r"lat|latitude|lon|long|lng|longitude|(.* )?(rank|ranking)|year|yr")
 RESPONSE_ID = re.compile(r"(response|respondent) id")
 SURVEY_RECORD = re.compile(r"progress|finished|duration in seconds|location (lat|long)itude|last ?page|seed")
+REPLICATE = re.compile(r"(.* )?(rep|replicate|repeat|well|run|injection)( .*)?")
 OCCASION = re.compile(r"time ?point|visit|week|season|session|dose|depth|tissue|units?")
 
 # What the rows of an expression or abundance table are. Chemists also study compounds as observations.

@@ -3,6 +3,7 @@
 import gzip
 import io
 import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -102,10 +103,10 @@ def test_a_cancelled_workbook_leaves_no_process(saved, monkeypatch):
     started = []
 
     def slow_reader(program, **pipes):
-        started.append(subprocess.Popen(["sleep", "60"], **pipes))
+        started.append(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"], **pipes))
         return started[0]
 
     monkeypatch.setattr(isolation, "Popen", slow_reader)
     with pytest.raises(Cancelled):
         read_table(saved(b"\xd0\xcf\x11\xe0"), Options(), progress=cancel)
-    assert started[0].returncode == -9
+    assert started[0].returncode not in (None, 0)

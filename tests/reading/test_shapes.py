@@ -125,6 +125,8 @@ def test_two_numeric_header_rows(read, said):
 def test_repeated_blank_and_merged_names(read, frame):
     body = frame.to_csv(header=False)
     assert read("name,a,a,,a (2)\n" + body).names == ("name", "a", "a (3)", "Column 4", "a (2)")
+    assert read("name,a,b,c,d,,,,,,\n" + body).names == ("name", *"abcd")
+    assert read("name,Soil,,c,d\n,pH,Sand,,\n" + body).names == ("name", "pH", "Sand", "c", "d")
     assert read(",L,,R,\nname,x,y,x,y\n" + body).names == ("name", "L x", "L y", "R x", "R y")
 
 
@@ -222,6 +224,11 @@ def test_replicates_stay_rows_where_their_averages_would_be_too_few(long, frame,
     np.testing.assert_allclose(analysed(table), pd.concat([frame[:2], frame[:2] + 1]))
     assert table.levels["Sample"] == ("s0", "s1", "s0 (2)", "s1 (2)")
     assert table.notices[-1].level == "warning"
+
+
+def test_rows_that_differ_in_a_factor_are_not_averaged_in_silence(long, read):
+    table = read(pd.concat([long.assign(organ="leaf"), long.assign(organ="root")]).to_csv(index=False))
+    assert (table.notices[-1].level, "differ in organ" in table.notices[-1].text) == ("warning", True)
 
 
 def test_a_doubtful_long_table_asks(long, frame, read, analysed):

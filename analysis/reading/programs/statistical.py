@@ -7,6 +7,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -65,26 +66,48 @@ def _arff_cells(line: str) -> list[str]:
 
 
 def _from_r(data: bytes) -> dict[str, pd.DataFrame]:
-    import rdata
+    """Data frames come before matrices. Those in lists count only where there is no other."""
+    objects = dict(_r_objects(data))
+    members = {
+        f"{name}${key}": member
+        for name, found in objects.items()
+        if isinstance(found, dict)
+        for key, member in found.items()
+    }
+    for candidates in (objects, members):
+        names = [name for name, found in candidates.items() if getattr(found, "ndim", 0) == 2]
+        names.sort(key=lambda name: not isinstance(candidates[name], pd.DataFrame))
+        if names:
+            return {name: _r_table(candidates[name]) for name in names}
+    return {}
 
+
+def _r_objects(data: bytes) -> Iterator[tuple[str, Any]]:
+    """One by one, as a workspace also holds functions and models, some of which rdata cannot convert."""
+    from rdata import conversion, parser
+
+    classes = {name: make for name, make in conversion.DEFAULT_CLASS_MAP.items() if name != "ts"}
+    classes["Date"] = lambda days, _: pd.to_datetime(days, unit="D")
+    classes["POSIXct"] = lambda seconds, _: pd.to_datetime(seconds, unit="s")
     workspace = data.startswith(b"RD")
-    parsed = rdata.parser.parse_data(data, extension=".rda" if workspace else ".rds")
-    found = rdata.conversion.convert(parsed, default_encoding="utf-8")
-    return dict(_r_tables(found if workspace else {"data": found}, ""))
+    parsed = parser.parse_data(data, extension=".rda" if workspace else ".rds")
+    converter = conversion.SimpleConverter(classes, default_encoding=parsed.extra.encoding or "utf-8")
+    if not workspace:
+        yield "data", converter.convert(parsed)
+    link = parsed.object
+    while workspace and link.tag:
+        with suppress(Exception):
+            yield converter.convert(link.tag), converter.convert(link.value[0])
+        link = link.value[1]
 
 
-def _r_tables(objects: dict[str, Any], within: str) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Data frames and matrices, also those in lists."""
-    for name, found in objects.items():
-        if isinstance(found, dict) and not within:
-            yield from _r_tables(found, f"{name}$")
-        elif getattr(found, "ndim", 0) == 2:
-            frame = found.to_pandas() if hasattr(found, "to_pandas") else pd.DataFrame(found)
-            if pd.api.types.is_integer_dtype(frame.index):  # R numbers the rows that have no names
-                frame = frame.reset_index(drop=True)
-            if pd.api.types.is_integer_dtype(frame.columns):
-                frame.columns = [f"V{at + 1}" for at in range(frame.shape[1])]
-            yield f"{within}{name}", frame.rename_axis(index=None, columns=None).rename(columns=str)
+def _r_table(found: Any) -> pd.DataFrame:
+    frame: pd.DataFrame = found.to_pandas() if hasattr(found, "to_pandas") else pd.DataFrame(found)
+    if pd.api.types.is_integer_dtype(frame.index):  # R numbers the rows that have no names
+        frame = frame.reset_index(drop=True)
+    if pd.api.types.is_integer_dtype(frame.columns):
+        frame.columns = [f"V{at + 1}" for at in range(frame.shape[1])]
+    return frame.rename_axis(index=None, columns=None).rename(columns=str)
 
 
 def convert(

@@ -39,7 +39,14 @@ class _Workbook:
         self.parts = self.archive.namelist() if self.archive else []
 
     def open(self) -> list[calamine.SheetMetadata]:
-        self.book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(self.data))
+        try:
+            self.book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(self.data))
+        except calamine.CalamineError as error:
+            # It lays out an ods file as it opens it, and gives no reason if that is too large.
+            xml = self.archive.read("content.xml") if self.archive and "content.xml" in self.parts else b""
+            if re.search(rb'rows-repeated="\d{5,}".*<text:p>', xml, re.DOTALL):
+                raise MemoryError from error
+            raise
         return [sheet for sheet in self.book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
 
     def sheet(self, name: str) -> _Sheet:
