@@ -109,6 +109,10 @@ def guess_skip(top: Top) -> int:
     """The number of lines of titles, comments and export details."""
     head, count = top.head, len(top.head.rows)
     used = int((top.kinds[top.body] != Kind.BLANK).any(axis=0).sum())
+    # The rows of a triangle of correlations grow by one cell each. Names may stand above them.
+    tip = int(np.flatnonzero(np.diff(head.widths) != 1).max(initial=-1)) + 1
+    if count - tip > 3 and head.widths[tip] <= 2 and top.is_data(tip):
+        return int(head.lines[tip - bool(tip and head.widths[tip - 1] >= top.width - 1)]) - 1
 
     def belongs(row: int) -> bool:
         first, filled = head.rows[row][0], top.filled(row)
@@ -278,11 +282,12 @@ def _is_numeric_header(top: Top, row: int) -> bool:
     )
 
 
-def naming_row(header: Sequence[Sequence[str]], share: float = 1) -> int:
+def naming_row(header: Sequence[Sequence[str]], first_names: bool = True) -> int:
     """The first header row that tells the columns apart (nearly) best; the others hold groups or units."""
     rows = ([] if at and vocabulary.LIMITS_ROW.fullmatch(row[0]) else row for at, row in enumerate(header))
-    counts = np.array([len({cell for cell in row if cell.strip("-=:")}) for row in rows])
-    return int(np.argmax(counts >= share * counts.max()))
+    names = [{cell for cell in row if cell.strip("-=:") and (first_names or cell[0] != "(")} for row in rows]
+    counts = np.array([*map(len, names)])
+    return int(np.argmax(counts >= (1 if first_names else 0.9) * counts.max()))
 
 
 def spread(row: Sequence[str]) -> list[str]:
@@ -291,11 +296,11 @@ def spread(row: Sequence[str]) -> list[str]:
     return [last := cell or last for cell in row]
 
 
-def column_names(header: Sequence[Sequence[str]], width: int, share: float = 1) -> list[str]:
+def column_names(header: Sequence[Sequence[str]], width: int, first_names: bool = True) -> list[str]:
     """Names from the header rows, which may still be blank or repeat."""
     if not header:
         return [""] * width
-    main = naming_row(header, share)
+    main = naming_row(header, first_names)
     names, uses = list(header[main]), Counter(header[main])
     if len(header) > 1:
         rows = [spread(row) if index < main else row for index, row in enumerate(header)]
@@ -308,9 +313,9 @@ def column_names(header: Sequence[Sequence[str]], width: int, share: float = 1) 
 
 def full_names(header: Sequence[Sequence[str]], width: int) -> list[str]:
     """Where merged cells leave names blank or equal, each takes those of the blocks that it lies in."""
-    names = column_names(header, width, share=0.9)
+    names = column_names(header, width, first_names=False)
     if len(header) > 1:
-        main, last = header[naming_row(header, 0.9)], header[-1]
+        main, last = header[naming_row(header, first_names=False)], header[-1]
         # A name merged above several of the last row stands in the first column of its block.
         for at in range(width - 1):
             if (

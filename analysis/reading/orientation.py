@@ -46,6 +46,8 @@ def guess_annotation_columns(outline: Outline) -> int:
         describes[column] |= vocabulary.names(vocabulary.FEATURE_DETAIL, name)
     others = np.cumsum(~describes)
     leading = describes & (2 * others < others[-1])
+    if 3 * describes[len(names) // 2 :].sum() > len(names) // 2 > 5:  # each sample has a column of flags
+        leading &= others == 0
     return max(count, int(np.flatnonzero(leading[:_MOST_ANNOTATIONS]).max(initial=-1)) + 1)
 
 
@@ -133,8 +135,9 @@ def _evidence(outline: Outline, columns: int, samples: Mask) -> tuple[str, bool]
     alike, tall = columns_are_alike(values), len(grid.lines) > samples.sum()
     if (alike or not columns) and _mostly(vocabulary.SAMPLE_ID.fullmatch, heads):
         return f"the columns are named like samples ({heads[0]})", True
-    if _mostly(vocabulary.FEATURE_ID.fullmatch, labels):
-        return f"the rows are named like genes or features ({labels[-1]})", alike
+    for names in leading:
+        if _mostly(vocabulary.FEATURE_ID.fullmatch, names):
+            return f"the rows are named like genes or features ({names[-1]})", alike
     if features and alike:
         return f"the rows are named in “{features[0]}”", tall or _rows_differ_in_scale(values)
     statistics = [

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Mask
+from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.grid import Grid
-from pcascope.analysis.reading.numerals import Kind, is_number, is_word
+from pcascope.analysis.reading.numerals import Kind, is_number, is_word, matches
 
 _MOST_CELLS = 5_000_000  # larger tables are written by programs, in one piece
 
@@ -64,7 +65,11 @@ class Sections:
         return start if 0 < below <= above / 4 and not repeats_header else None
 
     def are_averages(self, start: int, count: int) -> bool:
-        """Whether these rows all lie far nearer to the centre than the rows above them do."""
+        """Whether one of these rows is named like the whole, or all lie unusually near to the centre."""
+        if any(
+            matches(labels[start:], vocabulary.AGGREGATE).any() for labels in self.grid.leading_labels(count)
+        ):
+            return True
         values = self.grid.values[:count, np.flatnonzero(self.numeric)[:50]]
         above, below = (np.ma.masked_invalid(part) for part in (values[:start], values[start:]))
         distances = (((below - above.mean(axis=0)) / above.std(axis=0)) ** 2).mean(axis=1).compressed()

@@ -47,22 +47,30 @@ def find(table: Table, measured: list[str], coded: Coded) -> Iterator[Finding]:
 
 def _leading_codes(table: Table, measured: list[str], coded: Coded) -> Iterator[Finding]:
     """Tables start with what their rows are sorted by: a place's code, a group's number, a replicate's."""
-    for name in measured[: min(4, len(measured) - 2)]:
-        values, place = present(table.column(name)[:5000]), table.positions[name]
+    text = [name for name in table.names[:6] if len(table.levels.get(name, ())) > 0.8 * len(table.cells)]
+    names_at = next((table.positions[name] for name in text if not table.levels[name][0][:1].isdigit()), 0)
+    for name in measured[: min(4, (len(measured) - 1) // 2)]:
+        values = present(table.column(name)[:5000])
         if len(values) < 6 or not is_whole(values) or values.min() < 0:
             return
         steps = np.diff(values)
         levels, counts = np.unique(values, return_counts=True)
-        following = table.levels.get(table.names[place + 1], ())
-        names_follow = len(following) > 0.8 * len(table.cells) and not following[0][:1].isdigit()
-        if len(levels) == len(values) and names_follow and (place == 0 or (steps > 0).mean() > 0.9):
-            yield name, "identifier", "each row has its own whole number, in front of its name"
+        if table.positions[name] < names_at and not _is_group(values, levels, counts):
+            yield name, "identifier", "its whole numbers stand in front of the rows' names"
+        elif len(levels) == len(values) > 19 and _are_area_codes(values):
+            yield name, "identifier", "its whole numbers are equally long, and in order"
         elif name == measured[0] and len(values) > 9 and (steps == steps[0]).all() and steps[0] > 0:
             yield name, "identifier", "its whole numbers rise in equal steps"
         elif _is_group(values, levels, counts) and not _is_common(name, coded, measured):
             yield name, "class code", "the rows are arranged by its few whole numbers"
         else:
             return
+
+
+def _are_area_codes(values: Vector) -> bool:
+    steps, digits = np.diff(values), {len(f"{end:.0f}") for end in (values.min(), values.max())}
+    rising = len(digits) == 1 and (steps > 0).mean() > 0.9
+    return bool(rising and (min(digits) > 5 or (min(digits) > 3 and np.isin(steps, (1, 2, 10)).mean() > 0.5)))
 
 
 def _is_group(values: Vector, levels: Vector, counts: Vector) -> bool:

@@ -56,6 +56,7 @@ OCCASION = re.compile(r"time ?point|visit|week|season|session|dose|depth|tissue|
 FEATURE = re.compile(
     r"(.* )?(ens ?gene|ensembl|gene|probe|probe ?set|transcript|feature|otu|asv"
     r"|taxon|taxa|mirna|symbol|variable"
+    r"|variave(l|is)|variabil[ei]|param[ae]tr[eo]|merkmal|indica[dt](or|eur|ore)|指标"
     r"|indicator|series|parameter|analyte)s? ?(id|name|symbol)?|id ref"
 )
 MOLECULE = re.compile(r"(.* )?(protein|peptide|metabolite|compound|lipid|peak)s?( ids?| names?)?")

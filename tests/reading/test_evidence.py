@@ -148,6 +148,23 @@ def test_a_leading_code_is_set_aside_aloud(cells, reason, pits, read):
     assert table.notices[0].remedies[0].roles == {"k": "variable"}
 
 
+def test_samples_with_a_column_of_flags_each(read, analysed):
+    values = np.random.default_rng(0).normal(100, 80, (30, 8)).round()
+    genes = pd.DataFrame({"About": "a transcript", "Probe": [f"M{row}_s_at" for row in range(30)]})
+    for sample, column in enumerate(values.T):
+        genes[f"S{sample}"], genes[f"call {sample}"] = column, "P"
+    np.testing.assert_array_equal(analysed(read(genes.to_csv(index=False))), values.T)
+
+
+@pytest.mark.parametrize("names", [False, True])
+def test_a_triangle_of_correlations_whose_rows_end_early(names, pits, read):
+    matrix = pits.corr().round(2)
+    rows = [[name] * names + [*map(str, matrix.iloc[at, : at + 1])] for at, name in enumerate(matrix)]
+    table = read("\n".join(map(" ".join, [list(matrix)] * names + rows)))
+    assert table.matrix == "correlation"
+    np.testing.assert_array_equal(table.cells[:, 1:], matrix)
+
+
 def test_a_measurement_that_the_rows_are_sorted_by_is_analysed_and_pointed_out(pits, read):
     ages = pd.Index(np.sort(np.random.default_rng(0).integers(20, 70, 24)), name="k")
     table = read(pits.set_axis(ages).to_csv())
