@@ -61,6 +61,11 @@ class Head:
         known = np.concatenate(numbers).reshape(len(rows), _COLUMNS)[:, :width]
         return cls(rows, np.array(widths), np.array(lines), open_ended, known)
 
+    def triangle_tip(self) -> int | None:
+        """The row from which each has one cell more, as in a triangle of correlations."""
+        tip = int(np.flatnonzero(np.diff(self.widths) != 1).max(initial=-1)) + 1
+        return tip if len(self.rows) - tip > 3 and self.widths[tip] <= 2 else None
+
     def cells(self) -> pa.StringArray:
         return pa.array([cell for row in self.rows for cell in row], pa.string())
 
@@ -81,7 +86,7 @@ class Top:
         flat_values, flat_kinds = parse(head.cells(), notation, known=head.numbers.ravel())
         values, kinds = flat_values.reshape(len(head.rows), -1), flat_kinds.reshape(len(head.rows), -1)
         widths, counts = np.unique(head.widths, return_counts=True)
-        width = int(widths[np.argmax(widths * counts)])
+        width = int(widths[np.argmax(widths * counts)] if head.triangle_tip() is None else head.widths[-1])
         full = head.widths == width
         with_numbers = full & is_number(kinds).any(axis=1)
         body = np.flatnonzero(with_numbers if with_numbers.any() else full)
@@ -109,9 +114,7 @@ def guess_skip(top: Top) -> int:
     """The number of lines of titles, comments and export details."""
     head, count = top.head, len(top.head.rows)
     used = int((top.kinds[top.body] != Kind.BLANK).any(axis=0).sum())
-    # The rows of a triangle of correlations grow by one cell each. Names may stand above them.
-    tip = int(np.flatnonzero(np.diff(head.widths) != 1).max(initial=-1)) + 1
-    if count - tip > 3 and head.widths[tip] <= 2 and top.is_data(tip):
+    if (tip := head.triangle_tip()) is not None:  # names may stand above it
         return int(head.lines[tip - bool(tip and head.widths[tip - 1] >= top.width - 1)]) - 1
 
     def belongs(row: int) -> bool:
@@ -317,14 +320,10 @@ def full_names(header: Sequence[Sequence[str]], width: int) -> list[str]:
     if len(header) > 1:
         main, last = header[naming_row(header, first_names=False)], header[-1]
         # A name merged above several of the last row stands in the first column of its block.
+        uses = Counter(last)
         for at in range(width - 1):
-            if (
-                main[at]
-                and not main[at + 1]
-                and last[at]
-                and last[at + 1]
-                and not vocabulary.UNIT.fullmatch(last[at])
-            ):
+            merged = main[at] and not main[at + 1] and last[at] and last[at + 1]
+            if merged and uses[last[at]] == 1 and not vocabulary.UNIT.fullmatch(last[at]):
                 names[at] = last[at]
     if not header or len(set(filter(None, names))) == len(names):
         return names

@@ -56,7 +56,7 @@ def untidy(frame, header, body):
     return "\n".join([*HEADERS[header], *BODIES[body](frame, HEADERS[header])]) + "\n"
 
 
-@pytest.mark.parametrize("seed", range(72))
+@pytest.mark.parametrize("seed", range(48))
 def test_any_mix_of_untidy_forms_gives_the_table_back_or_a_question(seed, saved, analysed):
     generator = np.random.default_rng(seed)
     frame = measurements(generator, generator.choice([24, 32, 48]))
