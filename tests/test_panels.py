@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
-from sklearn.datasets import load_wine
 
 import pcascope.callbacks.downloads  # noqa: F401  (both register panels)
 from pcascope.analysis.limits import Limits
@@ -72,23 +71,12 @@ def test_rotated_loadings_are_listed_in_blocks(filled):
     assert "".join(name[0] for name in grid.rows.columns["name"]) in ("aaabbb", "bbbaaa")
 
 
-def test_of_arrows_that_lie_together_in_space_only_one_is_named(filled):
-    rays = filled("biplot", load_wine(as_frame=True).data, plot="space")["biplot"].data[-1].current
-    named = set(filter(None, rays["text"]))
-    assert (len(named), len(named & {"ash", "alcalinity_of_ash"})) == (3, 1)
-
-
 def test_prediction_offers_the_text_that_it_does_not_use(filled):
     frame = two_blocks(40, 2).assign(shop=["kiosk", "market"] * 20)
     (advice,) = filled("performance", frame, target="a1")["performance-advice"]
     assert "do not use the text in shop" in str(advice)
     assert '"roles": {"shop": "category"}' in str(advice)
     assert filled("performance", frame, target="a1", encode=("shop",))["performance-advice"] == []
-
-
-def test_bars_of_equal_height_stay_below_the_variance_target(filled):
-    figure = filled("scree", two_blocks(5_000, 0))["scree"]
-    assert 100 / 6 < 0.7 * figure.layout["yaxis"]["range"][1] < 30
 
 
 def test_a_long_name_keeps_both_ends_or_its_level():

@@ -24,7 +24,8 @@ SETTLED = """() => {
     panels.every((panel) => ["ready", "failed", "idle"].includes(panel.dataset.state));
 }"""
 DRAWN = """async () => {
-  await Promise.all(pcascope.panels.mounted().map((panel) => panel.painted));
+  const panels = window.pcascope?.panels?.mounted() ?? [];  // none while a link's scripts are loading
+  await Promise.all(panels.map((panel) => panel.painted));
   await new Promise(requestAnimationFrame);
   const plots = [...document.querySelectorAll(".figure > div")];
   for (let turns = []; plots.some((plot, at) => plot.turn !== turns[at]); ) {
@@ -50,14 +51,18 @@ def chromium():
         yield playwright.chromium.launch(executable_path=next(filter(None, found), None), args=arguments)
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class Server:
     """`gunicorn app:server` with two workers and nothing else."""
 
     def __init__(self, data_dir, *, checkout=None, application="app:server", **settings):
         self.python = checkout / ".venv/bin/python" if checkout else sys.executable
         self.folder, self.application = checkout or Path(__file__).parents[2], application
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}{settings.get('url_prefix', '/')}"
         settings["data_dir"] = data_dir
         self.environment = os.environ | {f"PCASCOPE_{name.upper()}": str(v) for name, v in settings.items()}
