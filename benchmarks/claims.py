@@ -109,7 +109,7 @@ def _batches(rng: Generator, wide: bool, *, shuffled: bool) -> pd.DataFrame:
     batch, names = np.arange(len(frame)) * 3 // len(frame), _measurements(frame)
     frame[names] += rng.normal(size=(3, len(names)))[batch]
     treated = rng.random(len(frame)) < np.array([0.2, 0.5, 0.8])[batch]
-    frame = frame.assign(batch=np.array(["one", "two", "three"])[batch], group=_named(treated))
+    frame = frame.copy().assign(batch=np.array(["one", "two", "three"])[batch], group=_named(treated))
     return frame.sample(frac=1, random_state=rng, ignore_index=True) if shuffled else frame
 
 
