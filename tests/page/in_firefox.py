@@ -90,7 +90,6 @@ def test_from_a_file_to_a_figure_and_a_link(firefox, server, cancer, tmp_path):
         firefox.click(f".tabs input[value={tab}]")
         assert firefox.find(f"#tab-{tab} :is(.main-svg, .ag-row)").is_displayed()
         assert not firefox.browser.find_elements(By.CSS_SELECTOR, "[data-state=failed]")
-    (tmp_path / "overview.png").write_bytes(firefox.browser.screenshot(format="binary"))
 
     firefox.find("#biplot + button").click()
     firefox.find("#figure-preview:not([aria-busy=true]) > svg")
