@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcascope.analysis.algebra import squared_norms
-from pcascope.analysis.arrays import Mask, Matrix, Vector
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.design import Design
 from pcascope.analysis.groups.model import Model, f_test
 from pcascope.analysis.groups.moderation import Prior
@@ -15,16 +15,18 @@ from pcascope.analysis.groups.strata import names_the_subjects
 from pcascope.analysis.groups.terms import MOST_GROUPS, has_value
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations.discoveries import adjusted
-from pcascope.analysis.observations.grouping import Categorical, Grouping, grouping
+from pcascope.analysis.observations.grouping import FEW_VALUES, Categorical, Grouping, Numeric, grouping
 from pcascope.analysis.options.recipe import Recipe
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.preparing.roles import resolve_roles, with_role
 from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.reading.times import as_times
 from pcascope.analysis.removed import Removed
 from pcascope.analysis.table import Table
 
 LEADING = 10
 MOST_COLUMNS = 200
+_DAY = 86_400  # seconds
 _CHECKING_DRAWS, _CHECKING_CELLS = 999, 5e7  # for each column, and for all together
 
 
@@ -37,6 +39,7 @@ class Associations:
     explained: Matrix
     p_values: Matrix  # of the F test under the design, adjusted over the whole matrix
     correlations: Matrix  # for supplementary arrows; NaN for categorical columns
+    tested: Mask  # which columns the design allows a test of
 
 
 def described_by(table: Table, recipe: Recipe) -> list[str]:
@@ -46,6 +49,19 @@ def described_by(table: Table, recipe: Recipe) -> list[str]:
         for name in with_role(resolve_roles(table, recipe), "metadata", "target")
         if name == recipe.target or table.guesses.reasons.get(name) not in ("identifier", "row number")
     ]
+
+
+def tested_column(table: Table, name: str, rows: Indices, recipe: Recipe) -> Grouping:
+    """A few dates are occasions, which are compared as groups. Many are days, and are tested for a trend."""
+    column = grouping(table, name, rows, recipe)
+    dated = isinstance(column, Categorical) and table.guesses.reasons.get(name) == "date"
+    if (
+        dated
+        and len(table.levels.get(name, ())) > FEW_VALUES
+        and (times := as_times(table, name)) is not None
+    ):
+        return Numeric(name, (times[rows] - np.nanmin(times)) / _DAY)
+    return column
 
 
 def associate(
@@ -64,7 +80,7 @@ def associate(
     found: dict[str, Sequence[Vector]] = {}
     for done, name in enumerate(names):
         progress(done / len(names))
-        column = grouping(table, name, prepared.rows, recipe)
+        column = tested_column(table, name, prepared.rows, recipe)
         sizes = (
             _groups(column, scores) if isinstance(column, Categorical) else _numbers(column.values, scores)
         )
@@ -72,9 +88,8 @@ def associate(
             budget = _CHECKING_CELLS / len(names)
             found[name] = (*sizes, _p_values(column, scores, sizes[0], design, removed, budget, rng))
     explained, correlations, p_values = np.reshape([*found.values()], (-1, 3, scores.shape[1])).swapaxes(0, 1)
-    return Associations(
-        tuple(found), np.isnan(correlations[:, 0]), explained, adjusted(p_values), correlations
-    )
+    categorical, tested = np.isnan(correlations[:, 0]), (p_values < 1).any(axis=1)
+    return Associations(tuple(found), categorical, explained, adjusted(p_values), correlations, tested)
 
 
 def _p_values(

@@ -3,7 +3,8 @@
 from pcascope.analysis.groups import differences, permanova
 from pcascope.analysis.groups.question import Question
 from pcascope.analysis.notices import InputError, Remedy
-from pcascope.analysis.observations.grouping import Grouping, grouping
+from pcascope.analysis.observations.associations import tested_column
+from pcascope.analysis.observations.grouping import Grouping
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.observations import observed
 from pcascope.analysis.pipeline.preparing import PREPARATION
@@ -47,7 +48,7 @@ def _column(analysis: Analysis, name: str, option: str) -> Grouping:
             Remedy("Make it metadata", roles={name: "metadata"}),
             forget,
         )
-    return grouping(table, name, prepared.rows, analysis.options)
+    return tested_column(table, name, prepared.rows, analysis.options)
 
 
 @stage("groups", "Comparing the groups", needs=_NEEDS, reads=[*_READS, "permutations"])

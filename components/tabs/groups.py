@@ -41,8 +41,8 @@ def layout() -> list[Component]:
         "Scores",
         html.P(id="group-scores-note", className="note"),
         figure("group-scores-plot"),
-        figure("scores-in-time"),
     )
+    in_time = card("scores_in_time", "Scores in time", figure("scores-in-time"), size="full")
     heat_map = card(
         "heat_map",
         "Clustered heat map",
@@ -54,6 +54,7 @@ def layout() -> list[Component]:
         _comparison(),
         html.Div(scores, id="with-scores", className="contents"),
         _associations(),
+        html.Div(in_time, id="with-time", className="contents", hidden=True),
         html.Div(by_variable, id="with-groups", className="contents"),
         fold("Heat map", heat_map, cards=True),
         fold("Find clusters", _clusters(), cards=True),

@@ -76,8 +76,15 @@ def test_only_what_leaves_the_groups_alone_is_offered_for_removal():
 
 def test_scores_are_drawn_in_the_order_of_time():
     frame = DESIGNS["daily readings"](np.random.default_rng(0), False, 1, shuffled=True)
-    line = shown(analysed(frame, target="outcome"), "group_scores")["scores-in-time"].data[0]
+    line = shown(analysed(frame, target="outcome"), "scores_in_time")["scores-in-time"].data[0]
     assert pd.to_datetime(line["x"], unit="ms").tolist() == sorted(pd.to_datetime(frame.date))
+
+
+def test_many_dates_are_tested_for_a_trend():
+    frame = DESIGNS["daily readings"](np.random.default_rng(0), False)
+    frame["x3"] += np.arange(120) / 2
+    found = exported.differences(analysed(frame, groups="date", target="outcome")).to_pylist()[0]
+    assert (found["variable"], found["slope"]) == ("x3", pytest.approx(0.5, abs=0.02))
 
 
 def test_on_noise_every_card_says_so():

@@ -22,6 +22,7 @@ from pcascope.components.figures.text import Name, short
 from pcascope.components.slots import Control, Figure
 from pcascope.components.widgets import rounded
 from pcascope.views.colouring import colour_name, column_groups, palette_of
+from pcascope.views.groups import is_in_time
 from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.points import point_set
 from pcascope.views.shown import shown_components
@@ -50,37 +51,35 @@ def _by_column(
     )
 
 
+def _kept_scores(analysis: TrackedAnalysis, most: int) -> tuple[Matrix, list[str]]:
+    components = shown_components(analysis)
+    scores = components.scores(observed(analysis).matrix, min(analysis.number_kept(), most))
+    return scores, [Name(title, 18, is_column=False) for title in components.titles[: scores.shape[1]]]
+
+
 @panel
 def group_scores(analysis: TrackedAnalysis) -> Slots:
     with suppress(InputError):  # the first card says why
-        matrix, components, kept = (
-            observed(analysis).matrix,
-            shown_components(analysis),
-            analysis.number_kept(),
-        )
-        scores = components.scores(matrix, min(kept, _MOST_BOXED))
-        names: list[str] = [
-            Name(title, 18, is_column=False) for title in components.titles[: scores.shape[1]]
-        ]
-        if in_time := _in_time(analysis, scores[:, :_MOST_STACKED], names[:_MOST_STACKED]):
-            yield {"scores-in-time": in_time}
-        yield {"group-scores-note": if_nothing_is_real(analysis, "these scores are mostly noise")}
+        column, (scores, names) = question_of(analysis).column, _kept_scores(analysis, _MOST_BOXED)
         unit = names[0] if len(names) == 1 else "Score"
-        column = question_of(analysis).column
-        yield {"group-scores-plot": _by_column(analysis, "Scores by group", column, scores, names, unit)}
+        yield {
+            "group-scores-note": if_nothing_is_real(analysis, "these scores are mostly noise"),
+            "group-scores-plot": _by_column(analysis, "Scores by group", column, scores, names, unit),
+        }
 
 
-def _in_time(analysis: TrackedAnalysis, scores: Matrix, names: list[str]) -> Figure | None:
-    design = analysis.get(DESIGN)
-    if design.times is None and design.rows != "series":
-        return None
+@panel
+def scores_in_time(analysis: TrackedAnalysis) -> Slots:
+    if not is_in_time(design := analysis.get(DESIGN)):
+        return
+    scores, names = _kept_scores(analysis, _MOST_STACKED)
     times = observed(analysis).rows + 1.0 if design.times is None else design.times
     x_axis: dict[str, object] = {"title": {"text": short(design.time) if design.time else "Row"}}
     if design.time in analysis.get(TABLE).levels:  # Plotly counts dates in milliseconds
         times, x_axis["type"] = times * 1000, "date"
     colour = column_groups(analysis, colour_name(analysis))
     rows = point_set(analysis, np.column_stack([times, scores[:, 0]]), colour, most=_MOST_POINTS)
-    return figures.against("Scores in time", rows, times, x_axis, scores, names, design)
+    yield {"scores-in-time": figures.against("Scores in time", rows, times, x_axis, scores, names, design)}
 
 
 def _found(analysis: TrackedAnalysis) -> tuple[Differences, Grouping, list[str]]:
@@ -148,6 +147,9 @@ def one_variable(analysis: TrackedAnalysis) -> Slots:
             "variable_shown": Control(name, {each: each for each in ranked}, searched=True),
             "one-variable-answer": [
                 f"{size}q = {found.q_values[at]:.2g}).",
+                analysis.live.by(
+                    "alpha", lambda alpha: " That may be chance." * int(found.q_values[at] > alpha)
+                ),
                 centred and f" The plot shows it as prepared, {centred}.",
             ],
             "one-variable-plot": _by_column(analysis, "One variable", column, values, [name], short(name)),

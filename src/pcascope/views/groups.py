@@ -7,6 +7,7 @@ from dataclasses import replace
 from dash import html
 from dash.development.base_component import Component
 
+from pcascope.analysis.design import Design
 from pcascope.analysis.groups.permanova import MOST_PAIRED_GROUPS, Comparison, Pair
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations.associations import described_by
@@ -25,6 +26,10 @@ def column_control(analysis: TrackedAnalysis, chosen: str | None) -> Control:
     """A choice among the metadata."""
     names = [*described_by(analysis.get(TABLE), analysis.options), *([chosen] if chosen else [])]
     return Control(chosen, {name: name for name in names}, searched=True)
+
+
+def is_in_time(design: Design) -> bool:
+    return design.rows == "series" or design.times is not None
 
 
 def shown_levels(analysis: TrackedAnalysis, column: str, levels: Sequence[str]) -> list[str]:
@@ -53,15 +58,15 @@ def group_verdict(analysis: TrackedAnalysis) -> Slots:
 @panel
 def comparison(analysis: TrackedAnalysis) -> Slots:
     observed(analysis)
-    in_time = analysis.get(DESIGN).rows == "series" or analysis.get(DESIGN).times is not None
     column = compared_column(analysis)
     yield {"groups": column_control(analysis, column), "without-groups": Shown(column is None)}
+    yield {"with-time": Shown(is_in_time(analysis.get(DESIGN)))}
     try:
         found = analysis.get(GROUPS)
     except InputError:
         # The fold holds the second factor, which may be the cause.
         second = Shown(analysis.options.second_factor is not None)
-        yield {"with-scores": Shown(in_time), "with-groups": Shown(False), "with-details": second}
+        yield {"with-scores": Shown(False), "with-groups": Shown(False), "with-details": second}
         raise
     yield dict.fromkeys(["with-scores", "with-groups", "with-details"], Shown(True))
     yield {"comparison-answer": [_sentence(analysis, found), " ", left_out_sentence(found)]}

@@ -9,8 +9,10 @@ from pcascope.analysis.observations.associations import Associations
 from pcascope.analysis.pipeline.components import components_of
 from pcascope.analysis.pipeline.groups import compared_column
 from pcascope.analysis.pipeline.observations import ASSOCIATIONS, observed
+from pcascope.analysis.preparing.roles import quoted
 from pcascope.components.figures.groups import before_and_after
 from pcascope.components.figures.observations import association_map
+from pcascope.components.figures.points import Dates
 from pcascope.components.figures.text import literals
 from pcascope.components.widgets import button, icon, toolbar
 from pcascope.views.colouring import column_groups
@@ -40,10 +42,18 @@ def associations(analysis: TrackedAnalysis) -> Slots:
         title = components.titles[component]
         return f"“{found.columns[column]}” explains {shares.max():.0%} of {title}."
 
+    untested = [
+        name
+        for name, tested in zip(found.columns, found.tested, strict=True)
+        if not tested and name not in analysis.options.remove
+    ]
     yield {
         "association-answer": analysis.live.by("alpha", answer),
         "association-map": association_map(found, components.titles, analysis.live),
-        "association-note": if_nothing_is_real(analysis, "they are arbitrary directions"),
+        "association-note": [
+            if_nothing_is_real(analysis, "they are arbitrary directions"),
+            f"These rows allow no test of {quoted(untested)}." if untested else "",
+        ],
         "removals": toolbar(*_removals(analysis, found)),
     }
 
@@ -64,12 +74,9 @@ def _removals(analysis: TrackedAnalysis, found: Associations) -> list[Component]
     shares = found.explained @ shown_components(analysis).explained[: found.explained.shape[1]]
     for name in (found.columns[at] for at in np.argsort(-shares, kind="stable")[: 2 * _MOST_OFFERED]):
         column = column_groups(analysis, name)
-        if (
-            len(buttons) < _MOST_OFFERED
-            and name not in removed
-            and column
-            and leaves_groups(column, compared)
-        ):
+        if name in (*removed, analysis.options.second_factor) or not column or isinstance(column, Dates):
+            continue
+        if len(buttons) < _MOST_OFFERED and leaves_groups(column, compared):
             about = "Take its effect out of every variable, before the PCA"
             buttons.append(button(f"Remove {name}", "edit", {"add": {"remove": [name]}}, title=about))
     return buttons
