@@ -5,6 +5,7 @@ pcascope.fit = (() => {
   const LINE = 1.3; // of the font's size
   const LEGEND_SYMBOL = 46; // pixels before an entry's text
   const ONE_ROW_LEGEND = 3.2; // of the font's size
+  const LEAST_WRAPPED = 6; // room for a name on an axis, in font sizes
   const LEAST_AREA = 110; // pixels
 
   const axesOf = (plot, letter) =>
@@ -16,8 +17,8 @@ pcascope.fit = (() => {
   // Wraps owner[key], and returns the number of lines that this added.
   function wrap(owner, key, font, room) {
     const lines = pcascope.text.lines(pcascope.text.plain(owner[key]), font, room);
-    if (lines.length === 1 || owner[key].includes("<br>")) return 0;
-    owner[key] = lines.map(pcascope.text.literal).join("<br>");
+    if (lines.length === 1 || /<br>/i.test(owner[key])) return 0;
+    owner[key] = pcascope.text.joined(lines);
     return lines.length - 1;
   }
 
@@ -35,13 +36,14 @@ pcascope.fit = (() => {
     return true;
   }
 
-  function fitTitles(plot, layout) {
+  function fitTitles(plot, layout, takenBelow) {
     let changed = false;
     for (const [key, axis] of axesOf(plot, "[xy]")) {
       const title = layout[key]?.title;
       if (!title?.text) continue;
-      const added = wrap(title, "text", axis.title.font, axis._length + axis.title.font.size);
       const side = key.startsWith("x") ? "b" : "l";
+      const length = Math.max(axis._length - (side === "l" ? takenBelow : 0), Math.min(axis._length, LEAST_AREA));
+      const added = wrap(title, "text", axis.title.font, length + axis.title.font.size);
       if (added && axis.automargin === false) layout.margin[side] += added * LINE * axis.title.font.size;
       changed ||= added > 0;
     }
@@ -59,33 +61,40 @@ pcascope.fit = (() => {
     return wrapped.length > 0;
   }
 
-  // Names are turned upright, and then made smaller. Of numbers, some are left out.
+  // Names are wrapped, or else turned upright and made smaller. Of numbers, some are left out.
+  // Returns the height that the ticks of each changed axis now take from the plot.
   function fitTicks(plot, layout) {
-    let changed = false;
+    const taken = [];
     for (const [key, axis] of axesOf(plot, "x")) {
       const ticks = [...plot.querySelectorAll(`.${axis._id}tick text`)];
-      const given = layout[key];
+      const [given, font] = [layout[key], axis.tickfont];
       if (ticks.length < 2 || !given || given.tickfont?.size || given.ticklabelstep) continue;
       const pitch = axis._length / ticks.length;
       const widest = Math.max(...ticks.map((tick) => tick.getComputedTextLength())) + 3;
       if (widest <= pitch) continue;
-      if (namesOn(axis).length) {
-        const size = Math.min(axis.tickfont.size, pitch);
-        layout[key] = { ...given, tickangle: -90, automargin: true, tickfont: { ...given.tickfont, size } };
-      } else layout[key] = { ...given, tickangle: 0, ticklabelstep: Math.ceil(widest / pitch) };
-      changed = true;
+      if (!namesOn(axis).length) {
+        layout[key] = { ...given, tickangle: 0, ticklabelstep: Math.ceil(widest / pitch) };
+        taken.push(0);
+      } else if (pitch >= LEAST_WRAPPED * font.size) {
+        const ticktext = [...given.ticktext];
+        const added = ticktext.map((_, at) => wrap(ticktext, at, font, pitch - font.size));
+        layout[key] = { ...given, ticktext, tickangle: 0, automargin: true };
+        taken.push(Math.max(...added) * LINE * font.size);
+      } else {
+        const tickfont = { ...given.tickfont, size: Math.min(font.size, pitch) };
+        layout[key] = { ...given, tickangle: -90, automargin: true, tickfont };
+        taken.push(widest - Math.max(...ticks.map((tick) => tick.getBoundingClientRect().height)));
+      }
     }
-    return changed;
+    return taken;
   }
 
   // Changes the traces and the layout that the plot was drawn from, and says whether it has to be drawn again.
-  const texts = (plot, traces, layout) =>
-    [
-      fitLegend(plot, traces, layout),
-      fitTitles(plot, layout),
-      fitColourBars(plot, traces),
-      fitTicks(plot, layout),
-    ].includes(true);
+  function texts(plot, traces, layout) {
+    const taken = fitTicks(plot, layout);
+    const titles = fitTitles(plot, layout, Math.max(0, ...taken));
+    return [taken.length > 0, titles, fitLegend(plot, traces, layout), fitColourBars(plot, traces)].includes(true);
+  }
 
   // The height at which the legend is whole, every name has a line, and the plotting area is at least this high.
   function height(plot, area) {

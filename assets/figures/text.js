@@ -27,8 +27,15 @@ pcascope.text = (() => {
       if (found.at(-1) && width(longer.trimEnd(), font) > room) found.push(piece);
       else found[found.length - 1] = longer;
     }
-    return found.map((line) => line.trimEnd());
+    return found;
   }
 
-  return { literal, plain, width, lines };
+  // As Plotly's text. It breaks at either tag, and plain() puts a space back only for <br>.
+  const joined = (wrapped) =>
+    wrapped
+      .map((line) => literal(line.trimEnd()) + (line.endsWith(" ") ? "<br>" : "<BR>"))
+      .join("")
+      .slice(0, -"<br>".length);
+
+  return { literal, plain, width, lines, joined };
 })();

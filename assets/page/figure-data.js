@@ -23,14 +23,14 @@ pcascope.figureData = (() => {
 
   function records(plot, choices) {
     const { plain } = pcascope.text;
-    const whole = new Map(choices.unshortened);
+    const whole = new Map(choices.unshortened.map(([short, name]) => [plain(short), name]));
     const axisOf = (letter, id = letter) =>
       (plot._fullLayout.scene ?? plot._fullLayout)[id.replace(letter, `${letter}axis`)];
 
     // On an axis of names, a position stands for one of them.
     function read(axis, position) {
       const name = axis?.type === "log" ? undefined : axis?.ticktext?.[axis.tickvals.indexOf(position)];
-      return name === undefined ? position : (whole.get(name) ?? plain(name));
+      return name === undefined ? position : (whole.get(plain(name)) ?? plain(name));
     }
 
     // Plotly fills an absent title with an invitation to enter one.

@@ -112,7 +112,7 @@ pcascope.figureSheet = (() => {
     const font = { family, size: (fontSize * 14) / 7, color: pcascope.config.themes.light.text };
     const line = 1.3 * font.size;
     const lines = title ? pcascope.text.lines(title, font, whole - 2 * PADDING) : [];
-    const content = lines.map((text, at) => heading(text, PADDING, (at + 1) * line, font));
+    const content = lines.map((text, at) => heading(text.trimEnd(), PADDING, (at + 1) * line, font));
     const letter = figures.length > 1 ? line : 0;
     let top = lines.length && (lines.length + 0.3) * line;
     const each = height ? Math.max((height * PIXELS_PER_MM - top) / rows - letter, 100) : undefined;
