@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
-from benchmarks.measuring import analysed, generator, print_table
+from benchmarks.measuring import analysed, print_table
 from benchmarks.planted import FURTHER, NOISE, SIGNAL, random_design
 from pcascope.analysis.options.inference import Rule
 from pcascope.analysis.pipeline.counting import count_by
@@ -15,23 +15,25 @@ from pcascope.analysis.retention import RULE_NAMES
 
 GROUPS = {"signal": SIGNAL, "further": FURTHER, "random": {"designs": random_design}, "noise": NOISE}
 REAL = {"iris": datasets.load_iris, "wine": datasets.load_wine, "breast cancer": datasets.load_breast_cancer}
-SLOW_EVERY = 10  # tables, for the bootstrap
+SLOW_EVERY = 5  # tables, for the bootstrap
 
 # For each rule, its count less the planted one, in every table; NaN where the rule is undefined.
 Errors = dict[str, list[float]]
 
 
-def counts(frame: pd.DataFrame, rules: Iterable[Rule]) -> dict[Rule, int | None]:
-    analysis = analysed(frame)
+def counts(frame: pd.DataFrame, rules: Iterable[Rule], seed: int = 0) -> dict[Rule, int | None]:
+    analysis = analysed(frame, seed=seed)
     return {rule: count_by(analysis, rule).now(analysis.options) for rule in rules}
 
 
 def measure(group: str, name: str, tables: int, seed: int) -> Errors:
     errors: Errors = {}
     for index in range(tables):
-        sample = GROUPS[group][name](generator(seed, name, index))
+        rng = np.random.default_rng([seed, index, *name.encode()])
+        sample = GROUPS[group][name](rng)
         rules = [rule for rule in RULE_NAMES if rule != "bootstrap_kaiser" or index % SLOW_EVERY == 0]
-        for rule, count in counts(pd.DataFrame(sample.cells).add_prefix("x"), rules).items():
+        frame = pd.DataFrame(sample.cells).add_prefix("x")
+        for rule, count in counts(frame, rules, int(rng.integers(2**32))).items():
             errors.setdefault(rule, []).append(np.nan if count is None else count - sample.rank)
     return errors
 
@@ -43,8 +45,9 @@ def rates(rule: str, results: Iterable[Errors]) -> list[str]:
 
 
 def report(pool: Executor, tables: int, seed: int) -> None:
-    """The scenarios with signal get a quarter of the tables each."""
-    sizes = {"signal": -(-tables // 4), "further": -(-tables // 4), "random": tables, "noise": tables}
+    """The scenarios with signal get half of the tables each, and the others five times as many as they."""
+    half = -(-tables // 2)
+    sizes = {"signal": half, "further": half, "random": 5 * half, "noise": 5 * half}
     jobs = [
         {name: pool.submit(measure, group, name, size, seed) for name in GROUPS[group]}
         for group, size in sizes.items()

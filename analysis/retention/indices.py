@@ -81,7 +81,9 @@ def adequacy(
         "bartlett": f"0 upwards; about {pairs // 2:,} by chance",
     }
     p_value = float(chdtrc(pairs / 2, values["bartlett"])) if "bartlett" in values else None
-    readings = _readings(values, pairs, p_value, worthwhile=test.count(USUAL_ALPHA) > 0)
+    readings = _readings(
+        values, pairs, p_value, worthwhile=test.count(USUAL_ALPHA) > 0 or not test.permutations
+    )
     indices = tuple(
         Index(
             key,
@@ -165,11 +167,11 @@ def _readings(
     readings["scatter"] = f"The observations fill {amount} of the volume that uncorrelated variables would."
     word = _KAISER_WORDS[int(np.clip(10 * values["kmo"] + 1e-9 - 4, 0, 5))]
     shared = "by many variables" if values["kmo"] >= 0.6 else "by pairs of variables at most"
-    readings["kmo"] = (
-        "With two variables it is always a half."
-        if pairs == 2
-        else f"Correlation is shared {shared}: “{word}” on Kaiser's scale."
-    )
+    readings["kmo"] = f"Correlation is shared {shared}: “{word}” on Kaiser's scale."
+    if pairs == 2:
+        readings["kmo"] = "With two variables it is always a half."
+    elif not worthwhile and values["kmo"] >= 0.6:
+        readings["kmo"] = f"That is “{word}” on Kaiser's scale, but chance correlations raise it too."
     if p_value is None:
         return readings
     shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"

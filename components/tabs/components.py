@@ -1,5 +1,7 @@
 """The Components tab: is PCA worthwhile, and how many components are real?"""
 
+from typing import Any, cast
+
 from dash import html
 from dash.development.base_component import Component
 
@@ -29,13 +31,13 @@ def layout() -> list[Component]:
             html.P(id="adequacy-answer", className="answer"),
             html.P(id="adequacy-note", className="note"),
         ),
-        html.Div(_design_card(), id="design-card"),
+        _design_card(),
         fold("More rules, KMO, Bartlett's test and the correlations", *_further_cards(), cards=True),
     ]
 
 
 def _design_card() -> Component:
-    return card(
+    sheet: Any = card(
         "design",
         "How are the rows related? (study design)",
         html.P(id="design-answer", className="answer"),
@@ -46,6 +48,8 @@ def _design_card() -> Component:
         ),
         term="design",
     )
+    sheet.id = "design-card"  # hidden for a matrix of correlations
+    return cast(Component, sheet)
 
 
 def _further_cards() -> list[Component]:

@@ -16,6 +16,7 @@ def test_triplicates_of_noise(visitor):
     visitor.changing(lambda: control.select_option(label="Guess from the table"))
     visitor.tab("Components")
     assert visitor.text("#rows") == "Repeated within subjects (guessed)"
+    assert visitor.text("#subject").startswith("sample")
     assert visitor.text("#rules-answer") == "None: no component can be told from noise."
     assert visitor.text("#adequacy-answer").startswith("No.")
 

@@ -91,13 +91,12 @@ def _disagreement(analysis: TrackedAnalysis, counts: Mapping[Rule, Count]) -> ob
 def tie_notices(intervals: Bootstrap, within: int) -> list[Notice]:
     """For the near-ties that touch the first components. A chain of ties is not followed into the noise."""
     runs = [[at for at in run if at <= within] for run in intervals.ties if run[0] < within]
-    return [
-        Notice(
-            f"PC{run[0] + 1} {'and' if len(run) == 2 else 'to'} PC{run[-1] + 1} are nearly tied, "
-            f"for this many rows: read them as one {'plane' if len(run) == 2 else 'space'}, not one by one."
-        )
-        for run in runs
-    ]
+    if not runs:
+        return []
+    named = [f"PC{run[0] + 1} {'and' if len(run) == 2 else 'to'} PC{run[-1] + 1}" for run in runs]
+    others = f" (as are {listed(named[1:])})" if named[1:] else ""
+    shape = "plane" if max(map(len, runs)) == 2 else "space"
+    return [Notice(f"{named[0]} are nearly tied{others}: read them as one {shape}, not one by one.")]
 
 
 @panel

@@ -23,16 +23,18 @@ def design(analysis: TrackedAnalysis) -> Slots:
     names = [*table.guesses.roles, *table.names[:_MOST_VARIABLES], *filter(None, given.values())]
     columns = {name: name for name in names}
 
-    def controls(rows: Rows | None) -> dict[str, object]:
+    def controls(rows: Rows | None, **named: str | None) -> dict[str, object]:
         dependent = rows in ("repeated", "series")
         return {
             "rows": Control(rows or "", row_choices(None if options.rows else rows)),
-            **{option: Control(name, columns) for option, name in given.items()},
+            **{option: Control(name, columns) for option, name in named.items()},
             **{f"{option}-field": Shown(dependent or bool(name)) for option, name in given.items()},
         }
 
-    yield controls(options.rows)
+    yield controls(options.rows, **given)
     yield {"design-card": Shown(analysis.get(PREPARATION).prepared.has_rows)}
     found = analysis.get(DESIGN)
     answer = _CONSEQUENCES[found.rows].format("" if found.independent else found.allowance)
-    yield controls(options.rows or found.rows) | {"design-answer": answer}
+    shown = {option: name or getattr(found, option) for option, name in given.items()}
+    columns |= {name: name for name in shown.values() if name}
+    yield controls(options.rows or found.rows, **shown) | {"design-answer": answer}
