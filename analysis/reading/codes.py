@@ -70,7 +70,7 @@ def guess_far_codes(frame: Frame, numeric: Mask, options: ReadOptions) -> tuple[
         spelled = f"{code:.10g}".replace(".", "," if options.decimal == "comma" else ".")
         if cells > 1 or options.far_codes == "missing":
             codes |= {name: (*codes.get(name, ()), spelled) for name in names}
-            where = f"{counted(cells, 'cell')} of {listed(names)}"
+            where = f"{counted(int(cells), 'cell')} of {listed(names)}"
             text = f"Treated {spelled} as a code for “missing” in {where}: it lies far from the other values."
             notices.append(Notice(text, (Remedy("It is a number", {"far_codes": "numbers"}),)))
         else:

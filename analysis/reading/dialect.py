@@ -27,7 +27,8 @@ _MARKUP = re.compile(r"""\s*(<(!doctype|html|\?xml|table)|\[?\s*\{\s*"[^"]*"\s*:
 
 
 def guess_encoding(data: bytes) -> str:
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    telling = data[:100_000] if data.isascii() else data
+    encoding = chardet.detect(telling, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise InputError("The file is binary, not a table. Save it as CSV or Excel.")
     return encoding.lower()

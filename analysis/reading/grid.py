@@ -93,7 +93,7 @@ def _compact(matrix: np.ndarray, rows: slice | Indices, columns: Indices) -> np.
 
 
 def refuse_ragged(grid: Grid) -> None:
-    lines = np.intersect1d(list(grid.ragged), grid.lines).astype(int).tolist()
+    lines = grid.lines[np.isin(grid.lines, list(grid.ragged))].tolist() if grid.ragged else []
     if not lines:
         return
     found, width = grid.ragged[lines[0]], grid.width

@@ -30,7 +30,7 @@ class Sections:
         numeric = is_number(top).sum(axis=0) > is_word(top).sum(axis=0)
         if not after_gap.any() or numeric.sum() < 2:
             return None
-        return cls(grid, after_gap, numeric, is_number(grid.kinds[:, numeric]).any(axis=1))
+        return cls(grid, after_gap, numeric, np.asarray(is_number(grid.kinds[:, numeric]).any(axis=1)))
 
     def _interludes(self, count: int) -> list[Indices]:
         """The runs of rows without numbers that touch a gap."""

@@ -91,8 +91,10 @@ def _frame(reading: Reading, grid: Grid, notation: Notation) -> Frame:
 
 
 def _hidden_columns(grid: Grid, names: Sequence[str]) -> list[Notice]:
-    places = grid.origin.hidden_places if isinstance(grid.origin, Sheet) else []
-    if not (hidden := [names[at] for at in np.flatnonzero(np.isin(grid.columns, places))]):
+    if not isinstance(grid.origin, Sheet):
+        return []
+    columns = np.flatnonzero(np.isin(grid.columns, grid.origin.hidden_places)).tolist()
+    if not (hidden := [names[at] for at in columns]):
         return []
     remedy = Remedy("Leave them out", roles=dict.fromkeys(hidden, "ignored"))
     return [Notice(f"Read the columns that the workbook hides: {listed(hidden)}.", (remedy,))]

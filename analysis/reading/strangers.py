@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from pcascope.analysis.arrays import Vector
+from pcascope.analysis.arrays import Indices, Vector
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.table import Table
 
@@ -73,7 +73,7 @@ def _are_area_codes(values: Vector) -> bool:
     return bool(rising and (min(digits) > 5 or (min(digits) > 3 and np.isin(steps, (1, 2, 10)).mean() > 0.5)))
 
 
-def _is_group(values: Vector, levels: Vector, counts: Vector) -> bool:
+def _is_group(values: Vector, levels: Vector, counts: Indices) -> bool:
     if not 2 <= len(levels) <= len(values) / 2:
         return False
     runs = np.count_nonzero(np.diff(values)) + 1

@@ -75,4 +75,5 @@ def _readings(levels: Sequence[str]) -> list[Vector]:
 
 def _seconds(cells: pd.Series, form: str) -> Vector:
     moments = pd.to_datetime(cells, format=form, errors="coerce", utc=True)
-    return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(float)
+    epoch = pd.Timestamp(0, tz="UTC").as_unit("us")  # nanoseconds would overflow past the year 2262
+    return np.asarray((moments.dt.as_unit("us") - epoch).dt.total_seconds(), np.float64)

@@ -6,7 +6,6 @@ whether it is tall or wide, and no cell becomes a Python object.
 
 import csv
 import io
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -78,8 +77,10 @@ class Block:
         if whole and np.array_equal(columns, np.arange(len(columns))):
             return self.cells
         absent = columns >= self.widths[:, None]
-        positions = pa.array((self.starts[:, None] + columns).ravel(), mask=absent.ravel())
-        return self.cells.take(positions).fill_null("")
+        positions = (self.starts[:, None] + columns).ravel()
+        if not absent.any():
+            return self.cells.take(positions)
+        return self.cells.take(pa.array(positions, mask=absent.ravel())).fill_null("")
 
 
 class Rows(ABC):
@@ -176,8 +177,14 @@ def opened(content: Content, encoding: str) -> Iterator[TextIO]:
 def _has_padding(chunk: str, separator: str) -> bool:
     if separator == " ":
         return False
-    tabs = separator != "\t" and "\t" in chunk
-    return tabs or (" " in chunk and re.search(rf' [{separator}\n"]|" ', chunk) is not None)
+    if separator != "\t" and "\t" in chunk:
+        return True
+    if " " not in chunk:
+        return False
+    data = np.frombuffer(chunk.encode(), np.uint8)
+    spaces = np.flatnonzero(data == _SPACE)
+    before_an_end = np.isin(data[spaces + 1], [ord(separator), _NEWLINE, _QUOTE])
+    return bool(before_an_end.any() or (data[spaces - 1] == _QUOTE).any())
 
 
 def _whole_lines(stream: TextIO, size: int) -> str:

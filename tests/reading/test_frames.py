@@ -71,3 +71,8 @@ def test_dates_become_seconds(form, frame, read):
     table = read(frame.assign(when=days.strftime(form)).to_csv())
     np.testing.assert_array_equal(as_times(table, "when"), 1709251200 + 86400 * np.arange(12))
     assert as_times(table, "name") is None
+
+
+def test_identifiers_that_look_like_far_dates_still_sort(read):
+    table = read("id,a\n84250107,1.5\n84300903,2.5\n842302,3.5\n")
+    assert as_times(table, "id").tolist() == [84250107, 84300903, 842302]

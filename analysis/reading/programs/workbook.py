@@ -117,7 +117,8 @@ def _hidden_in_ods(xml: bytes, name: str) -> list[int]:
     if b"table:visibility=" not in xml:
         return []
     table = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-    hidden, number = [], 0
+    hidden: list[int] = []
+    number = 0
     for sheet in ElementTree.fromstring(xml).iter(f"{table}table"):
         for row in sheet.iter(f"{table}table-row") if sheet.get(f"{table}name") == name else ():
             count = min(int(row.get(f"{table}number-rows-repeated", 1)), 1_048_576)
