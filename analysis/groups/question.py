@@ -111,7 +111,7 @@ def leaves_groups(column: Grouping, groups: Grouping | None) -> bool:
         removed = Removed((column.name,), column.codes, np.empty((len(used), 0)))
     else:
         removed = Removed((column.name,), np.zeros(len(used), np.intp), term_of(column, used).columns)
-    return _contrasts_left(groups, used, removed) == term_of(groups, used).columns.shape[1]
+    return _contrasts_left(groups, used, removed) == int(term_of(groups, used).columns.shape[1])
 
 
 def _levels(column: Grouping, used: Mask) -> int:

@@ -54,7 +54,7 @@ def shuffled_products(
 ) -> Iterator[Floats]:
     """In rounds of rearrangements × the basis's columns × the response's."""
     (n, m), p = basis.shape, response.shape[1]
-    precision = np.float32 if n >= CROSSED_FROM else np.float64
+    precision: type[np.floating] = np.float32 if n >= CROSSED_FROM else np.float64
     left, right = np.ascontiguousarray(basis, precision), np.ascontiguousarray(response, precision)
     per_round = max(1, min(_ROUND_DRAWS, _ROUND_CELLS // (m * p)))
     for start in range(0, count, per_round):
@@ -89,7 +89,7 @@ class _Shuffled:
 
     @property
     def width(self) -> int:
-        return len(self.orders) * self.values.shape[1]
+        return len(self.orders) * int(self.values.shape[1])
 
     def side_by_side(self, rows: slice) -> Floats:
         return self.values.take(self.orders[:, rows].T, axis=0).reshape(-1, self.width)

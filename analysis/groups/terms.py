@@ -37,7 +37,7 @@ def interaction(first: Term, second: Term, used: Mask) -> Term:
 
 def indicators(codes: Indices, used: Mask) -> Matrix:
     """A column for each level that the used rows have, but the first."""
-    return (codes[:, None] == np.flatnonzero(np.bincount(codes[used]))[1:]).astype(float)
+    return np.asarray(codes[:, None] == np.flatnonzero(np.bincount(codes[used]))[1:], float)
 
 
 def orthonormal(columns: Matrix, *earlier: Matrix) -> Matrix:

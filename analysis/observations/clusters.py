@@ -216,7 +216,8 @@ def _dendrogram(tree: Matrix, rows: Indices, labels: Indices, count: int) -> Den
     n, nodes = len(rows), to_tree(tree, rd=True)[1]
     # Each link's "colour" is the number of its node.
     drawn = dendrogram(tree, LEAVES, "lastp", no_plot=True, link_color_func=str)
-    links, leaves = [nodes[int(at)] for at in drawn["color_list"]], [nodes[at] for at in drawn["leaves"]]
+    links = [nodes[int(at)] for at in drawn["color_list"]]
+    leaves = [nodes[at] for at in np.array(drawn["leaves"])]
     return Dendrogram(
         x=(np.array(drawn["icoord"]) - 5) / 10,  # SciPy puts leaf i at 5 + 10 i
         heights=np.array(drawn["dcoord"]),

@@ -62,6 +62,6 @@ def beats_guessing(
     first, second = (stratum.levelled(stratum.units(each)).ravel() for each in columns)
     if not better or stratum.freedom < 2 or not second.any():
         return False
-    correlation = first @ second / np.sqrt((first @ first) * (second @ second))
+    correlation = float(first @ second / np.sqrt((first @ first) * (second @ second)))
     t = correlation * np.sqrt((stratum.freedom - 1) / max(1 - correlation**2, 1e-12))
     return bool(stdtr(stratum.freedom - 1, t) > ndtr(CONVINCING))

@@ -34,7 +34,7 @@ class Learner:
             return np.full(len(new), guess, dtype=float)
         inputs, new = inputs[:, : self.components], new[:, : self.components]
         if self.family == "forest":
-            model = self._forest(*inputs.shape, trees, seed)
+            model = self._forest(len(inputs), inputs.shape[1], trees, seed)
             new = new.clip(-1e30, 1e30)  # trees work in single precision
         else:
             model = self._linear()

@@ -106,7 +106,7 @@ def _doubted(found: Outliers, matrix: Matrix, fit: Fit, in_series: bool, seed: i
     gauge = found.q or found.t2
     spread = roughness(gauge.values, gauge.tail)
     rough = [among_rough_rows(each.values, each.tail, spread) for each in found.distances.values()]
-    return np.clip(len(rough) * np.min(rough, axis=0), p_values, 1)
+    return np.asarray(np.clip(len(rough) * np.min(rough, axis=0), p_values, 1))
 
 
 def _judge_fitted(matrix: Matrix, fit: Fit, kept: int) -> Outliers:

@@ -83,7 +83,8 @@ def outlier_map(found: Outliers, rows: PointSet, selected: Indices, live: Live) 
         lambda alpha: ringed[q_values[ringed] <= alpha].tolist(),
         lambda chosen: rings(rows, points, np.array(chosen, np.intp), "outliers", THRESHOLD),
     )
-    data = [*point_traces(rows, points), outlying, rings(rows, points, selected, "selected", TEXT)]
+    data: list[Spec | Lookup] = [*point_traces(rows, points), outlying]
+    data.append(rings(rows, points, selected, "selected", TEXT))
     layout = _distance_plane(found, points, 1, live) | {"legend": legend_of(rows)}
     labels = Rows(point_labels(rows, points, named, "muted", key=q_values[named]), "alpha")
     return Figure("Outliers", data, layout, labels=[labels], on_click="selected")

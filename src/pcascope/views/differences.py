@@ -18,7 +18,7 @@ from pcascope.analysis.preparing.blocks import sample_rows
 from pcascope.components.figures import groups as figures
 from pcascope.components.figures.heat_map import clustered_map
 from pcascope.components.figures.palette import MOST_IN_LEGEND
-from pcascope.components.figures.text import Name, short
+from pcascope.components.figures.text import Name, literal, short
 from pcascope.components.slots import Control, Figure
 from pcascope.components.widgets import rounded
 from pcascope.views.colouring import colour_name, column_groups, palette_of
@@ -73,7 +73,7 @@ def scores_in_time(analysis: TrackedAnalysis) -> Slots:
     if not is_in_time(design := analysis.get(DESIGN)):
         return
     scores, names = _kept_scores(analysis, _MOST_STACKED)
-    times = observed(analysis).rows + 1.0 if design.times is None else design.times
+    times = (observed(analysis).rows + 1).astype(float) if design.times is None else design.times
     x_axis: dict[str, object] = {"title": {"text": short(design.time) if design.time else "Row"}}
     if design.time in analysis.get(TABLE).levels:  # Plotly counts dates in milliseconds
         times, x_axis["type"] = times * 1000, "date"
@@ -102,7 +102,7 @@ def differences(analysis: TrackedAnalysis) -> Slots:
             unscaled = observed(analysis).scale == "none"
             effects = (found.differences[top] if unscaled else effects) * np.where(found.highest[top], 1, -1)
             measure = "Difference" if unscaled else "Cohen's d"
-            title = f"{measure}: {short(groups[1], 16)} minus {short(groups[0], 16)}"
+            title = f"{measure}: {literal(groups[1])} minus {literal(groups[0])}"
         elif groups:
             effects, title = found.explained[top], "Share explained (η²)"
 
