@@ -58,7 +58,7 @@ def find_design(
             units = _any_subject(candidates)
         if units:
             clock, serial = _best_order(matrix, units.units, times)
-    if units and units.count == n:  # as after averaging each subject's rows
+    if units and units.count in (1, n):  # as after keeping one subject, or averaging each one's rows
         units = None
         if rows == "repeated":
             return Design.of_independent(n)
