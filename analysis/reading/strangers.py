@@ -79,7 +79,8 @@ def _is_group(values: Vector, levels: Vector, counts: Indices) -> bool:
     runs = np.count_nonzero(np.diff(values)) + 1
     balanced = counts.min() == counts.max()
     if runs == len(levels):  # a table sorted by age has many runs, of uneven length
-        return bool(balanced or counts_up(levels) or (len(levels) <= 6 and len(values) >= 5 * len(levels)))
+        few = counts_up(levels) or (len(levels) <= 6 and len(values) >= 5 * len(levels))
+        return bool(balanced or (few and len(values) >= 12))
     # Replicates within groups: 1, 2, 3, 1, 2, 3.
     steps = np.diff(values)
     cycles = ((steps == 0) | (steps == 1) | (steps == 1 - len(levels))).all() and len(values) >= 12

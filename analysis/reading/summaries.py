@@ -101,27 +101,34 @@ def closing_statistics(grid: Grid, count: int) -> int:
     values = _measurements(grid, np.arange(count))
     for row in range(max(count - _LAST_ROWS, count // 2, _FEWEST_SUMMED + 1), count):
         known = ~np.isnan(values[row]) & ((~np.isnan(values[:row])).sum(axis=0) > 2)
-        if known.sum() > 1 and _is_statistic(values[row, known], values[:row, known]):
+        if known.sum() < 2:
+            continue
+        above = values[:row, known]
+        kinds = [_statistic(own[known], above) for own in values[row : row + 2]]
+        # The smallest unit is often the least in every column, so an extreme counts only beside another.
+        if kinds[0] in ("sum", "mean") or (kinds[0] and kinds[-1] not in (None, kinds[0])):
             return row
     return count
 
 
-def _is_statistic(row: Vector, above: Matrix) -> bool:
-    spread = np.nanstd(above, axis=0, ddof=1)
+def _statistic(row: Vector, above: Matrix) -> str | None:
+    # Where columns go together, agreeing in one is half of agreeing in all: only their own spread counts.
+    standard = np.nan_to_num((above - np.nanmean(above, axis=0)) / np.fmax(np.nanstd(above, axis=0), 1e-300))
+    spread = np.nanstd(above, axis=0) * (standard - standard.mean(axis=1, keepdims=True)).std(axis=0)
     slack = np.array([_step(column) for column in above.T]) * 0.51
     # A column's commonest value may be its mean, as the zero or the centre point of a design is.
     repeats = (np.abs(above - row) < slack).mean(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
         central = np.fmin(np.fmax(slack / spread, repeats), 1)
         summed = np.fmin(slack / np.abs(row), 1) ** (np.abs(row) > 1.5 * np.fmax.reduce(np.abs(above)))
-    for statistic, chances in (
-        (np.nansum(above, axis=0), summed),
-        (np.nanmean(above, axis=0), central),
-        (np.fmin.reduce(above), central),
-        (np.fmax.reduce(above), central),
+    for name, statistic, chances in (
+        ("sum", np.nansum(above, axis=0), summed),
+        ("mean", np.nanmean(above, axis=0), central),
+        ("minimum", np.fmin.reduce(above), central),
+        ("maximum", np.fmax.reduce(above), central),
     ):
         close = np.abs(row - statistic) <= slack
         chance = _LAST_ROWS * math.comb(len(row), close.sum()) * chances[close].prod()
         if close.sum() >= max(2, 0.7 * len(row)) and chance < _BY_CHANCE:
-            return True
-    return False
+            return name
+    return None

@@ -98,10 +98,13 @@ def test_no_guess_depends_on_the_units(body, pits, read):
     [
         lambda generator, shape: generator.normal(10, 1, shape).round(1),
         lambda generator, shape: generator.lognormal(3, 1.5, shape).round(),
+        lambda generator, shape: (
+            generator.lognormal(3, 1, (shape[0], 1)) * generator.lognormal(0, 0.1, shape)
+        ).round(),
         lambda generator, shape: generator.poisson(0.7, shape),
         lambda generator, shape: generator.integers(1, 6, shape),
     ],
-    ids=["normal", "skewed", "counts", "ratings"],
+    ids=["normal", "skewed", "sizes", "counts", "ratings"],
 )
 def test_noise_keeps_all_its_rows_and_columns(draw, read, analysed):
     generator = np.random.default_rng(0)
@@ -109,6 +112,13 @@ def test_noise_keeps_all_its_rows_and_columns(draw, read, analysed):
         values = draw(generator, shape)
         table = read(pd.DataFrame(values).add_prefix("v").to_csv(index=False))
         np.testing.assert_array_equal(analysed(table), values)
+
+
+def test_the_smallest_unit_is_no_row_of_minima_unless_the_maxima_follow(pits, read):
+    assert len(read(pd.concat([pits, pits.agg(["min"]).set_axis(["Pit 24"])]).to_csv()).cells) == 25
+    assert (
+        len(read(pd.concat([pits, pits.agg(["min", "max"]).set_axis(["最小", "最大"])]).to_csv()).cells) == 24
+    )
 
 
 def test_header_rows_name_the_columns_together(pits, read):
