@@ -35,8 +35,8 @@ def resolve_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
                 rest = None if isinstance(given, str) else tuple(other for other in given if other != name)
                 raise no_such_column(table, name, {option: rest})
             roles[name] = role
-    for name in (*recipe.remove, recipe.time, recipe.subject):
-        if name and roles.get(name) in ("variable", "category"):
+    for name in filter(None, (*recipe.remove, recipe.time, recipe.subject)):
+        if roles.get(name) in ("variable", "category"):
             roles[name] = "metadata"
     for name in table.levels:
         if roles[name] == "variable" and not is_numbered(table, name):

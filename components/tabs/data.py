@@ -216,7 +216,7 @@ def _preparing() -> Component:
 
 
 def _spectra() -> Component:
-    def wavelength(option: str) -> Component:
+    def wavelength(option: str) -> Any:
         return dbc.Input(id=option, type="number", step="any", debounce=500, size="sm")
 
     controls = _form(

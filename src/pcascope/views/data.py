@@ -13,7 +13,7 @@ from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.preparing import ColumnSummaries, resolve_roles
 from pcascope.analysis.preparing.roles import quoted, with_role
 from pcascope.analysis.table import Table
-from pcascope.components.live import Rows
+from pcascope.components.live import Column, Rows
 from pcascope.components.slots import Control, Grid, GridColumn, Shown, width_for
 from pcascope.components.tabs.data import COLUMN_LIST, CORRELATIONS, DESCRIPTION, chip, chips
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
@@ -83,7 +83,7 @@ def columns(analysis: TrackedAnalysis) -> Slots:
     codes = {
         column: code for column, _, code in (item.rpartition("=") for item in analysis.options.missing_in)
     }
-    cells = {
+    cells: dict[str, Column] = {
         "name": read.names,
         "role": list(resolve_roles(read, analysis.options).values()),
         "kind": [kinds[name] for name in read.names],
