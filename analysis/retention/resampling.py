@@ -21,6 +21,7 @@ from pcascope.analysis.reweighting import refit, rescaling
 _MOST_LOADINGS = 20
 _FEWEST_GROUPS, _MOST_GROUPS = 100, 400
 _FEW_ROWS, _FEW_RESAMPLES = 30, 50
+_FEWEST_SUBJECTS = 4
 _DEAR, _VERY_DEAR = 5e8, 5e9  # multiplications in one resample
 RESAMPLED = {"independent": "observations", "repeated": "subjects", "series": "stretches of the series"}
 _CHI_SQUARE_95 = 5.99  # on two degrees of freedom
@@ -104,6 +105,8 @@ def bootstrap_obstacle(prepared: Prepared, design: Design) -> str | None:
         return "The file has no rows for the bootstrap to resample."
     if prepared.correlation == "polychoric":
         return "There are no bootstrap intervals for polychoric correlations."
+    if design.rows == "repeated" and len(design.lengths) < _FEWEST_SUBJECTS:
+        return "There are too few subjects for the bootstrap to resample."
     return (
         "A series that drifts has no like stretches for the bootstrap to resample." if design.drifts else None
     )

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.measuring import analysed
+from pcascope.analysis.pipeline.counting import why_undefined
 from pcascope.analysis.pipeline.testing import ADEQUACY, RULES, TEST, TIERS
 
 
@@ -35,3 +36,8 @@ def test_noise_gets_no_component(frame, options):
     assert analysis.get(TIERS).counts(0.01) == (0, 0)
     assert np.isfinite(analysis.get(ADEQUACY).values["phi"])
     assert analysis.get(RULES).counts["kaiser"] >= 1
+
+
+def test_two_subjects_are_not_resampled():
+    frame, options = CASES["two subjects"]
+    assert "too few subjects" in why_undefined(analysed(frame, **options), "bootstrap_kaiser")
