@@ -37,7 +37,7 @@ class Associations:
     columns: tuple[str, ...]
     categorical: Mask  # η² for these columns, r² for the others
     explained: Matrix
-    p_values: Matrix  # of the F test under the design, adjusted over the whole matrix
+    p_values: Matrix  # of the F test under the design, adjusted for the components and the columns
     correlations: Matrix  # for supplementary arrows; NaN for categorical columns
     tested: Mask  # which columns the design allows a test of
 
@@ -89,7 +89,10 @@ def associate(
             found[name] = (*sizes, _p_values(column, scores, sizes[0], design, removed, budget, rng))
     explained, correlations, p_values = np.reshape([*found.values()], (-1, 3, scores.shape[1])).swapaxes(0, 1)
     categorical, tested = np.isnan(correlations[:, 0]), (p_values < 1).any(axis=1)
-    return Associations(tuple(found), categorical, explained, adjusted(p_values), correlations, tested)
+    # Column by column, or the true links of a subject or a batch would lower the bar for all others.
+    for row in np.flatnonzero(tested):
+        p_values[row] = np.minimum(adjusted(p_values[row]) * np.count_nonzero(tested), 1)
+    return Associations(tuple(found), categorical, explained, p_values, correlations, tested)
 
 
 def _p_values(

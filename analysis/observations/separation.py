@@ -15,6 +15,7 @@ from pcascope.analysis.preparing.blocks import sample_rows
 
 TESTED_ROWS = 1_000
 FEWEST_MEMBERS = 4  # fewer are stray rows, and take no part
+MOST_STRAYS = 0.08  # of the rows
 NULL_CLOUDS = 20
 # In standard errors: the least depth of a valley; the leads over flat clouds in depth and in tightness
 # together; and a lead in one of them that is enough on its own.
@@ -27,7 +28,10 @@ def are_separate(scores: Matrix, labels: Indices, design: Design, seed: int) -> 
     rng = np.random.default_rng(seed)
     rows = _independent_rows(design, rng)
     rows = rows[sample_rows(len(rows), TESTED_ROWS, seed)]
-    rows = rows[np.bincount(labels[rows])[labels[rows]] >= FEWEST_MEMBERS]
+    members = np.bincount(labels[rows])[labels[rows]] >= FEWEST_MEMBERS
+    if 1 - members.mean() > MOST_STRAYS:  # leaving them out would dig the valleys
+        return False
+    rows = rows[members]
     points, count = scores[rows], len(np.unique(labels[rows]))
     if count < 2 or (valley := _shallowest_valley(points, labels[rows])) < VALLEY:
         return False

@@ -94,7 +94,8 @@ def test_associations_match_anova_and_pearson():
     assert found.explained[0] == pytest.approx(2 * anova.statistic / (2 * anova.statistic + 117))
     assert found.correlations[1] == pytest.approx(pearson.statistic)
     assert found.p_values.ravel() == pytest.approx(
-        stats.false_discovery_control([*anova.pvalue, *pearson.pvalue]), rel=0.1
+        np.minimum(2 * stats.false_discovery_control([anova.pvalue, pearson.pvalue], axis=1), 1).ravel(),
+        rel=0.1,
     )
 
 

@@ -8,8 +8,10 @@ from dash.development.base_component import Component
 
 from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.notices import counted
+from pcascope.analysis.observations.discoveries import adjusted
 from pcascope.analysis.observations.grouping import row_labels
 from pcascope.analysis.observations.outliers import Outliers, contributions, reasons
+from pcascope.analysis.options.inference import MAX_ALPHA
 from pcascope.analysis.pipeline.fitting import fitted
 from pcascope.analysis.pipeline.observations import OUTLIERS, PROJECTION, observed
 from pcascope.analysis.pipeline.reading import TABLE
@@ -74,12 +76,20 @@ def outliers(analysis: TrackedAnalysis) -> Slots:
             ["Worst first", *found.distances, "Because"], rows, outlying - len(rows), "scores.csv"
         )
 
+    far_out = adjusted(found.p_values)
+    spared = far_out < np.minimum(found.q_values, MAX_ALPHA)  # few, so that each α is quick
+    far_out, doubted = far_out[spared], found.q_values[spared]
+
+    def excused(alpha: float) -> str:
+        rows = int(np.count_nonzero((far_out <= alpha) & (doubted > alpha)))
+        return f" Long tails explain {counted(rows, 'row')} far beyond the lines." if rows else ""
+
     note = "Outliers are ringed. About α of ordinary rows pass each line by chance."
     note += "" if found.q else " The kept components leave nothing over, so Q is undefined."
     if len(points.drawn) < len(order):
         note += f" The plot shows a sample of {len(points.drawn):,} that keeps the extremes."
     yield {
-        "outlier-answer": analysis.live.by("alpha", count, answer),
+        "outlier-answer": [analysis.live.by("alpha", count, answer), analysis.live.by("alpha", excused)],
         "outlier-map": figures.outlier_map(found, points, among(points, selected), analysis.live),
         "outlier-note": [if_nothing_is_real(analysis, "T² says little, and Q says most"), note],
         "outlier-list": analysis.live.by("alpha", count, listing),
