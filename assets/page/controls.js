@@ -92,13 +92,11 @@ pcascope.controls = (() => {
     if (!validity.valid) {
       pcascope.toast.error(`${labels[0]?.textContent ?? "This number"} was not changed. ${validationMessage}`);
     }
-    // After the box has reported its own value.
-    setTimeout(() => {
-      const used = pcascope.address.value(id);
-      const value = (used ?? "") === "" ? "" : Number(used);
-      isNew(id, value);
-      dash_clientside.set_props(id, { value });
-    });
+    // As if typed: the box ignores a property that has not changed, and may still be about to report its text.
+    const last = JSON.parse(shown.get(id).value);
+    const used = last === "" ? (pcascope.address.value(id) ?? "") : last;
+    Reflect.set(HTMLInputElement.prototype, "value", used, target);
+    target.dispatchEvent(new Event("input", { bubbles: true }));
   });
 
   return { show, reported, forget: (id) => shown.delete(id) };

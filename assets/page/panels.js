@@ -26,7 +26,7 @@ pcascope.panels = (() => {
       clearTimeout(panel?.timer);
       panel = { name, announces: Boolean(announces), slots: {}, blobs: {} };
     }
-    panels.set(name, Object.assign(panel, { element }));
+    panels.set(name, Object.assign(panel, { element, reopened: Boolean(panel.reply) }));
     return panel;
   }
 

@@ -10,7 +10,11 @@ pcascope.requests = (() => {
 
   async function send(panel) {
     clearTimeout(panel.timer);
-    const asked = { query: pcascope.address.query(), thresholds: pcascope.address.thresholds() };
+    const asked = {
+      query: pcascope.address.query(),
+      thresholds: pcascope.address.thresholds(),
+      since: performance.now(),
+    };
     [panel.waiting, panel.due] = [asked, false];
     const body = {
       panel: panel.name,

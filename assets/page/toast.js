@@ -4,10 +4,13 @@ window.pcascope ??= {};
 pcascope.toast = (() => {
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const box = document.body.appendChild(make("div", { id: "toast", role: "alert", hidden: true }));
+  const clock = pcascope.clock();
   let timer;
 
   function hide() {
     box.hidden = true;
+    clearTimeout(timer);
+    clock.reset();
   }
 
   function button(textContent, act) {
@@ -20,6 +23,7 @@ pcascope.toast = (() => {
 
   function show(kind, text, ...extras) {
     clearTimeout(timer);
+    if (!box.querySelector("progress")) clock.reset();
     box.className = kind;
     box.hidden = false;
     box.replaceChildren(make("span", { textContent: text }), ...extras);
@@ -37,7 +41,13 @@ pcascope.toast = (() => {
     withdrawOffer: () => box.className === "offer" && hide(),
     progress(text, cancel) {
       const bar = make("progress", { ariaLabel: text });
-      show("note", text, bar, button("Cancel", cancel));
+      const left = make("small");
+      show("note", text, bar, left, button("Cancel", cancel));
+      const tick = () => {
+        left.textContent = clock.timeLeft({ doing: text, fraction: bar.position < 0 ? null : bar.position });
+        timer = setTimeout(tick, 500);
+      };
+      timer = setTimeout(tick); // once the caller has set the bar
       return bar;
     },
   };

@@ -32,16 +32,23 @@ class Watched:
     """A browser profile with an empty cache."""
 
     def __init__(self, browser: Browser, megabits: float | None = None) -> None:
-        self.page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
+        self.profile = browser.new_context(viewport={"width": 1440, "height": 900})
+        self.megabits = megabits
+        self.sizes: list[float] = []
+
+    def _new_tab(self) -> None:
+        """In the same tab, some pages would keep their process and its compiled scripts, and others not."""
+        for page in self.profile.pages:
+            page.close()
+        self.page = self.profile.new_page()
         self.page.set_default_timeout(300_000)
         self.page.add_init_script(_WATCH)
-        self.sizes: list[float] = []
-        self.tools = self.page.context.new_cdp_session(self.page)
+        self.tools = self.profile.new_cdp_session(self.page)
         self.tools.on("Network.loadingFinished", lambda event: self.sizes.append(event["encodedDataLength"]))
         self.tools.send("Network.enable")
         self.tools.send("Performance.enable", {"timeDomain": "threadTicks"})
-        if megabits:
-            line = dict.fromkeys(("downloadThroughput", "uploadThroughput"), megabits * 1e6 / 8)
+        if self.megabits:
+            line = dict.fromkeys(("downloadThroughput", "uploadThroughput"), self.megabits * 1e6 / 8)
             self.tools.send("Network.emulateNetworkConditions", {"offline": False, "latency": 20, **line})
 
     def _processor_seconds(self) -> float:
@@ -57,11 +64,11 @@ class Watched:
         return Cost(seconds, self._processor_seconds() - spent, sum(sent) / 1e6, len(sent))
 
     def visit(self, url: str) -> Cost:
-        self.page.goto("about:blank")
+        self._new_tab()
         return self._cost(lambda: self.page.goto(url), 0)
 
     def change(self, **options: object) -> Cost:
         return self._cost(lambda: self.page.evaluate(_CHANGE, options), self._processor_seconds())
 
     def close(self) -> None:
-        self.page.context.close()
+        self.profile.close()

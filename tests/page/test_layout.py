@@ -34,6 +34,10 @@ def test_on_a_phone_plots_scroll_and_answer_a_slider_in_view(make_visitor, cance
     phone.changing(lambda: page.evaluate("pcascope.address.change({selected: 1})"))
     expect(page.locator(".selection h2")).to_be_in_viewport()
 
+    menu = phone.reveal("#plot").page.locator("#biplot-options .menu").bounding_box()
+    assert 0 <= menu["x"] < menu["x"] + menu["width"] <= 390
+    page.keyboard.press("Escape")
+
     page.set_viewport_size({"width": 844, "height": 390})
     page.wait_for_function("document.querySelector('#biplot > div')._fullLayout.width > 700")
     legend, area = (

@@ -72,10 +72,10 @@ def test_loading_cutoff(opened, cancer):
 
 def test_a_threshold_that_changes_the_number_kept_reaches_the_other_tabs(opened):
     opened.select("keep", "variance").tab("Variables")
-    expect(opened.page.locator(".meaning")).to_have_count(5)
+    expect(opened.page.locator(".meaning:visible")).to_have_count(5)
     opened.hold_slider("variance", 0.5)
     opened.page.mouse.up()
-    expect(opened.page.locator(".meaning")).to_have_count(2)
+    expect(opened.page.locator(".meaning:visible")).to_have_count(2)
 
 
 def test_settings_ask_only_for_the_panels_that_depend_on_them(opened):
@@ -89,7 +89,7 @@ def test_settings_ask_only_for_the_panels_that_depend_on_them(opened):
     assert opened.trace("pvalues", "Clear")["y"] == [1 / 200] * 5
     assert not asked() & {"biplot", "shape"}
     opened.select("x", "3")
-    assert asked() == {"biplot"}
+    assert asked() == {"biplot", "axes_meaning"}
     opened.select("scale", "none")
     assert opened.trace("scree", "Cumulative")["y"][0] == pytest.approx(98.2045, abs=1e-3)
 
