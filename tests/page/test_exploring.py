@@ -74,10 +74,15 @@ def test_a_click_on_a_rule_is_used_by_the_other_tabs(opened):
     bars = opened.traces("rules-chart")[0]
     names = opened.plot("rules-chart", "plot.layout.yaxis.ticktext")
     counts = dict(zip(names, bars["x"], strict=True))
-    assert [counts[name] for name in ("Clear", "Clear + weaker", "Kaiser", "Variance target")] == [5, 7, 6, 5]
-    assert "0.832" in opened.text("#adequacy-table")  # psych::KMO
+    assert [counts[name] for name in ("Clear", "Clear + weaker", "Kaiser", "80% of the variance")] == [
+        5,
+        7,
+        6,
+        5,
+    ]
+    assert "0.832" in opened.reveal("#adequacy-table").text("#adequacy-table")  # psych::KMO
     opened.click_point("rules-chart", 3, names.index("Kaiser")).tab("Variables")
-    expect(opened.page.locator(".meaning")).to_have_count(6)
+    expect(opened.page.locator(".meaning:visible")).to_have_count(6)
     assert "PC1 rises with mean concave points" in opened.text("#meanings")
 
 

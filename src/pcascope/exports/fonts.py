@@ -3,7 +3,7 @@
 from base64 import b64encode
 from pathlib import Path
 
-import fontpkg
+import fontpkg  # type: ignore[import-untyped]
 
 from pcascope.analysis.options.figure_style import Font
 

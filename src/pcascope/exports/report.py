@@ -13,6 +13,7 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from pcascope.analysis.notices import InputError, counted
+from pcascope.analysis.observations.associations import described_by
 from pcascope.analysis.observations.grouping import label_column, row_labels
 from pcascope.analysis.pipeline.groups import compared_column
 from pcascope.analysis.pipeline.notices import all_notices, has_target
@@ -50,6 +51,7 @@ _PANELS_OF_DATA = ("reading", "spectra")  # the appendix says how the table was 
 # The caption and the chart of all rules repeat the first two, and the third only helps to choose settings.
 _UNPRINTED = ("biplot-noise", "rules-chart", "reading-corner")
 _COMPARING = ("comparison", "differences", "one_variable")
+_WEAKER = "A weaker component passes only when it is retested without the stronger ones."
 _COMPONENTS_LISTED = 10
 _LONGEST_OPEN_LIST = 200
 
@@ -127,6 +129,7 @@ def _left_out(analysis: Analysis) -> set[str]:
     wanted = {
         **dict.fromkeys(["selection", "notices", "group_verdict"], False),
         **dict.fromkeys(_COMPARING, compared_column(analysis) is not None),
+        "associations": bool(described_by(analysis.get(TABLE), analysis.options)),
         "projection": projects,
         "performance": predicts,
         "predictions": projects and predicts,
@@ -167,7 +170,9 @@ def _variance(analysis: Analysis) -> Component:
         for row in found.slice(0, _COMPONENTS_LISTED).to_pylist()
     ]
     listing = table([title for title, _ in columns.values()], rows, "numbers")
-    return html.Div([html.H2("The leading components"), listing], className="sheet")
+    has_weaker = "tier" in columns and "weaker" in found["tier"].to_pylist()
+    note = html.P(_WEAKER if has_weaker else None, className="note")
+    return html.Div([html.H2("The leading components"), listing, note], className="sheet")
 
 
 def _appendix(analysis: Analysis) -> list[Component]:

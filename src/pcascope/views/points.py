@@ -42,7 +42,7 @@ def point_set(
         rows + 1,
         row_labels(table, options, rows) if label_column(table, options) else None,
         palette(colour, options) if isinstance(colour, Categorical) else colour,
-        symbol and palette(symbol, options, by_symbol=True),
+        palette(symbol, options, by_symbol=True) if symbol else None,
         np.flatnonzero(np.isin(drawn, named)),
     )
 
