@@ -135,8 +135,10 @@ def guess_skip(top: Top) -> int:
         above_data = top.is_data(row + 1) and head.widths[row + 1] >= top.width
         if narrow and filled <= 2 and (head.widths[row] < top.width - 1 or not above_data):
             return False
-        if narrow and filled > 2 and above_data and head.lines[row + 1] == head.lines[row] + 1:
-            return True  # names that do not fit the rows below are reported, not skipped
+        # Names that do not fit the rows below are reported, not skipped. Others may head a block each.
+        only_names = first and not is_number(top.kinds[row]).any()
+        if (narrow or only_names) and filled > 2 and above_data and not set_apart:
+            return True
         filled += above_data and not first  # the corner above row names is often blank
         return 2 * filled > used or (top.is_data(row) and filled > 2 and not heading_follows)
 
@@ -309,7 +311,8 @@ def column_names(header: Sequence[Sequence[str]], width: int, first_names: bool 
         rows = [spread(row) if index < main else row for index, row in enumerate(header)]
         for column, name in enumerate(names):
             if not name or uses[name] > 1:
-                parts = (row[column] for row in (rows if name else header))
+                parts = [row[column] for row in (rows if name else header)]
+                parts = [part for part in parts if first_names or part[:1] != "{"]  # a survey tool's JSON
                 names[column] = " ".join(part for part in parts if part.strip("-=:"))
     return names
 

@@ -129,6 +129,14 @@ def test_header_rows_name_the_columns_together(pits, read):
     )
 
 
+def test_a_name_above_each_block_of_columns(pits, read):
+    table = read(
+        "site,Soil,,,,Water,,,\n"
+        + pd.concat([pits, pits[::-1].set_axis(pits.index)], axis=1).to_csv(header=False)
+    )
+    assert (len(table.cells), table.names[:3], table.names[5]) == (24, ("site", "Soil", "Soil (2)"), "Water")
+
+
 def test_the_second_table_of_a_sheet_is_one_click_away(pits, read):
     text = untidy(pits, "plain", "second table")
     other = read(text, **read(text).notices[0].remedies[0].options)
