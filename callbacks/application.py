@@ -14,5 +14,5 @@ class Application(Dash):
     def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
         # assets/page/deferred.js loads the grid's script when a grid has rows to show.
         scripts = _GRID.sub(r'<template id="grid-script" data-src="\1"></template>', parts["scripts"])
-        page: str = super().interpolate_index(**parts | {"scripts": _UNUSED.sub("", scripts)})
-        return page
+        parts["scripts"] = _UNUSED.sub("", scripts)
+        return str(super().interpolate_index(**parts))  # type: ignore[no-untyped-call]

@@ -6,6 +6,7 @@ Lists may be too long for an address, and another reading or fit changes what ro
 from typing import Any, Literal
 
 from dash import Dash
+from flask import Flask
 from pydantic import BaseModel
 
 from pcascope.analysis.notices import InputError, listed
@@ -72,13 +73,14 @@ class PointingRequest(PageRequest):
 
 
 def register(app: Dash, service: Service) -> None:
+    server: Flask = app.server
     base = f"{service.settings.url_prefix}t/<table_id>"
 
-    @app.server.post(f"{base}/edits")
+    @server.post(f"{base}/edits")
     def edits(table_id: str) -> dict[str, object]:
         return edited(service, EditRequest.sent(table_id))
 
-    @app.server.post(f"{base}/pointing")
+    @server.post(f"{base}/pointing")
     def pointing(table_id: str) -> dict[str, object]:
         return pointed(service, PointingRequest.sent(table_id))
 

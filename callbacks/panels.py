@@ -3,7 +3,7 @@
 import logging
 
 from dash import Dash
-from flask import Response, abort
+from flask import Flask, Response, abort
 from plotly.io.json import to_json_plotly
 
 from pcascope.analysis.notices import InputError, Notice
@@ -28,9 +28,10 @@ class PanelRequest(PageRequest):
 
 
 def register(app: Dash, service: Service) -> None:
+    server: Flask = app.server
     panels = all_panels()
 
-    @app.server.post(f"{service.settings.url_prefix}t/<table_id>/panels")
+    @server.post(f"{service.settings.url_prefix}t/<table_id>/panels")
     def answer(table_id: str) -> Response:
         asked = PanelRequest.sent(table_id)
         if asked.panel not in panels:

@@ -32,7 +32,7 @@ THRESHOLD_NAMES: dict[Threshold, str] = {
     "variance": "Variance target",
     "cutoff": "Loading cut-off",
 }
-_TERMS = {**THRESHOLD_NAMES, "keep": "Components kept", "scale": "Scaling"}
+_TERMS: dict[str, str] = dict([*THRESHOLD_NAMES.items(), ("keep", "Components kept"), ("scale", "Scaling")])
 _ABOUT_ROWS = ("observations", "groups", "predict")
 
 

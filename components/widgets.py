@@ -122,7 +122,8 @@ def entry(label: str, option: str, key: object, control: Any, *, bare: bool = Fa
 def member(label: str, option: str, item: str | int, checked: bool) -> Component:
     """A switch for whether a list option holds this item."""
     data = attributes(data_on_change="setMember", data_argument=json.dumps({"option": option, "item": item}))
-    return html.Div(dbc.Switch(label=label, value=checked), className="field", **data)
+    toggle = dbc.Switch(id=f"{option}-holds-{item}", label=label, value=checked)  # its label needs an id
+    return html.Div(toggle, className="field", **data)
 
 
 def fold(title: str, *children: Any, cards: bool = False) -> Component:

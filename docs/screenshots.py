@@ -14,7 +14,10 @@ def main() -> None:
         visitor = Visitor(browser, server.url).example("Breast cancer")
         visitor.page.screenshot(path=IMAGES / "overview.png")
         for tab in TABS:
-            visitor.tab(tab).page.screenshot(path=IMAGES / f"{tab.lower()}.png")
+            visitor.tab(tab)
+            if tab == "Data":
+                visitor.page.wait_for_selector(".ag-cell")
+            visitor.page.screenshot(path=IMAGES / f"{tab.lower()}.png")
 
 
 if __name__ == "__main__":

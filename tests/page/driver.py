@@ -34,6 +34,8 @@ DRAWN = """async () => {
   }
   await new Promise(requestAnimationFrame);
 }"""
+GRIDS_BUILT = """() => [...document.querySelectorAll(".grid-holder")].every(
+  (holder) => !holder.mounted || !holder.checkVisibility() || holder.querySelector(".ag-root"))"""
 IN_ADDRESS = """(name) =>
   new URLSearchParams(location.search).get(name) === document.querySelector(`#${name} [role=slider]`).value"""
 _THUMB = 16  # pixels
@@ -109,6 +111,7 @@ class Visitor:
         self.page.evaluate(DRAWN)
         self.page.wait_for_function(SETTLED)
         self.page.evaluate(DRAWN)
+        self.page.wait_for_function(GRIDS_BUILT)
         return self
 
     def open(self, url):

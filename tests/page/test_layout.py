@@ -63,6 +63,10 @@ def test_a_table_of_genes_names_every_sample_and_finds_any_gene(make_visitor):
     assert visitor.query() == {"colour": ["ENSG00000000987"]}
     assert visitor.text("#colour") == "ENSG00000000987"
 
-    for tab, cells in (("Variables", "#variable-grid .ag-cell"), ("Components", ".indices td")):
-        expect(visitor.tab(tab).page.locator(cells).first).to_be_visible()
+    for tab, holder, cell in (
+        ("Variables", "#variable-grid", ".ag-cell"),
+        ("Components", "#adequacy-table", "td"),
+    ):
+        cells = f"{holder} {cell}"
+        expect(visitor.tab(tab).reveal(holder).page.locator(cells).first).to_be_visible()
         assert page.eval_on_selector_all(cells, CLIPPED) == []
