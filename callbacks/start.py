@@ -4,7 +4,7 @@ import io
 
 from dash import MATCH, Dash, Input, Output, State
 from dash.development.base_component import Component
-from flask import Response, abort, jsonify, request, send_file
+from flask import Flask, Response, abort, jsonify, request, send_file
 
 from pcascope.components.start import example_tile, start_page, table_entry
 from pcascope.service.core import Service
@@ -22,6 +22,7 @@ def start(service: Service) -> Component:
 
 
 def register(app: Dash, service: Service) -> None:
+    server: Flask = app.server
     prefix = service.settings.url_prefix
     uploaded, link = ({"kind": kind, "table": MATCH} for kind in ("uploaded", "reopen"))
     app.clientside_callback(  # type: ignore[no-untyped-call]
@@ -32,7 +33,7 @@ def register(app: Dash, service: Service) -> None:
         State(uploaded, "id"),
     )
 
-    @app.server.route(f"{prefix}examples/<name>", methods=["GET", "POST"])
+    @server.route(f"{prefix}examples/<name>", methods=["GET", "POST"])
     def example(name: str) -> Response:
         content = io.BytesIO((EXAMPLES.get(name) or abort(404, "There is no such example.")).csv())
         if request.method == "POST":

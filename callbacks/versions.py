@@ -2,7 +2,7 @@
 
 from dash import Dash, Input
 from dash.development.base_component import Component
-from flask import Response
+from flask import Flask, Response
 from plotly.io.json import to_json_plotly
 
 from pcascope.analysis.notices import InputError
@@ -28,10 +28,11 @@ def on_page(service: Service, table_id: str) -> Component:
 
 
 def register(app: Dash, service: Service) -> None:
+    server: Flask = app.server
     address = f"{service.settings.url_prefix}t/<table_id>"
     app.clientside_callback("pcascope.versions.receive", Input("versions", "data"))  # type: ignore[no-untyped-call]
 
-    @app.server.get(f"{address}/versions")
+    @server.get(f"{address}/versions")
     def list_versions(table_id: str) -> Response:
         folder, owned = service.store.find(table_id), service.owns(table_id)
         entries = [
@@ -45,7 +46,7 @@ def register(app: Dash, service: Service) -> None:
             comparison=layout.comparison_body(choices),
         )
 
-    @app.server.post(f"{address}/versions")
+    @server.post(f"{address}/versions")
     def add_version(table_id: str) -> Response:
         folder, query = owned_folder(service, table_id, "name a version"), PageRequest.sent(table_id).query
         name, note = text_field("name", layout.LONGEST_NAME), text_field("note", layout.LONGEST_NOTE)
@@ -53,12 +54,12 @@ def register(app: Dash, service: Service) -> None:
         keep_version(folder, name, note, service.to_query(table_id, service.parse_query(table_id, query)))
         return list_versions(table_id)
 
-    @app.server.delete(f"{address}/versions/<version_id>")
+    @server.delete(f"{address}/versions/<version_id>")
     def delete_version(table_id: str, version_id: str) -> Response:
         remove_version(owned_folder(service, table_id, "delete a version"), version_id)
         return list_versions(table_id)
 
-    @app.server.post(f"{address}/comparison")
+    @server.post(f"{address}/comparison")
     def compare(table_id: str) -> Response:
         return _comparison(service, ComparisonRequest.sent(table_id))
 

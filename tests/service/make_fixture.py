@@ -15,6 +15,7 @@ from pcascope.service.core import Service
 from pcascope.service.formats import FORMAT
 from pcascope.service.saved import take_in
 from pcascope.service.settings import Settings
+from pcascope.service.versions import keep_version
 from tests.service.helpers import numbers
 
 
@@ -38,7 +39,8 @@ def main(scratch):
     reference = service.store.attach(folder, "sites.csv", io.BytesIO(sheet.encode()), None)
     options = Options(samples=reference, drop_rows=(3,) * 400, scale="pareto", seed=5, alpha=0.01)
     expected = {"link": service.link(table_id, options), "findings": findings(service, table_id, options)}
-
+    keep_version(folder, "Pareto", "Without µ", service.to_query(table_id, options))
+    folder.keep_record(folder.record.model_copy(update={"title": "Spring"}))
     expected["defaults"] = Options().model_dump(mode="json")
 
     target = Path(__file__).with_name(f"format_{FORMAT}")

@@ -17,6 +17,7 @@ from pcascope.exports.files import DOWNLOADS
 from pcascope.service.core import Service
 from pcascope.service.formats import FORMAT, MIRRORS, defaults_of
 from pcascope.service.settings import Settings
+from pcascope.service.versions import versions_of
 from tests.service.helpers import csv
 from tests.service.make_fixture import findings
 
@@ -59,6 +60,19 @@ def test_old_links_and_saved_analyses_give_the_same_numbers(number, make_service
         assert found["p_values"] == pytest.approx(expected["findings"]["p_values"], abs=0.02)
     assert len(list(tmp_path.glob("data/tables/*/guesses/*"))) == 2, "the stored guesses were not found"
     assert (tmp_path / "data/format").read_text() == f"{FORMAT}\n"
+
+
+def test_a_stored_title_and_named_version_open(make_service, tmp_path):
+    shutil.copytree(HERE / "format_2/data", tmp_path / "data")
+    service = make_service()
+    table_id, options = followed(service, json.loads((HERE / "format_2/expected.json").read_text())["link"])
+    [version] = versions_of(service.store.find(table_id))
+    assert (service.record(table_id).shown_name, version.name, version.note) == (
+        "Spring",
+        "Pareto",
+        "Without µ",
+    )
+    assert service.parse_query(table_id, version.query) == options
 
 
 @pytest.mark.parametrize("case", RELEASED["cases"])

@@ -79,7 +79,7 @@ class Settings(BaseSettings):
         from redis.connection import parse_url
 
         try:
-            parse_url(url.get_secret_value())
+            parse_url(url.get_secret_value())  # type: ignore[no-untyped-call]
         except ValueError:  # whose text may quote the password
             raise ValueError("It should have the form redis://host:6379") from None
         return url

@@ -73,8 +73,11 @@ def _agreement(left: Analysis, right: Analysis) -> Iterator[str]:
         yield "The two read the file differently, so their scores are not compared."
         return
     prepared = [one.get(PREPARATION).prepared for one in (left, right)]
+    if not prepared[0].has_rows:
+        yield "A matrix has no observations, so there are no scores to compare."
+        return
     shared, *positions = np.intersect1d(prepared[0].rows, prepared[1].rows, return_indices=True)
-    if len(shared) < _FEWEST_SHARED or not prepared[0].has_rows:
+    if len(shared) < _FEWEST_SHARED:
         yield "The two share too few observations to compare their scores."
         return
     components = [components_of(one) for one in (left, right)]
@@ -84,7 +87,7 @@ def _agreement(left: Analysis, right: Analysis) -> Iterator[str]:
         for own, matrix, rows in zip(components, prepared, positions, strict=True)
     ]
     with np.errstate(invalid="ignore", divide="ignore"):
-        correlations = np.corrcoef(*scores, rowvar=False)[:count, count:].diagonal()
+        correlations = np.diagonal(np.corrcoef(np.hstack(scores), rowvar=False), offset=count)
     each = [f"{r:z.2f} on component {n}".replace("-", "−") for n, r in enumerate(correlations, 1)]
     yield f"Over the {counted(len(shared), 'observation')} in both, the scores correlate at {listed(each)}."
     if (correlations < 0).any():
