@@ -24,7 +24,7 @@ def test_every_page_passes_axe_and_fits_the_window(make_visitor, scheme, width):
     visitor.page.goto(visitor.url)
     visitor.page.wait_for_selector("input[type=file]")
     scan("start")
-    visitor.example("Iris").page.click("#biplot-options summary")
+    visitor.example("Iris").reveal("#plot")
     scan("Overview")
     for tab in TABS:
         visitor.tab(tab)
