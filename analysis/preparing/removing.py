@@ -196,7 +196,9 @@ def refuse_confounded(
 ) -> None:
     """`groups` are those that the user chose. Guessed ones may be the very batch that is being removed."""
     name = groups or table.guesses.group
-    if name not in table.positions or name is None or (groups is None and name in removed.columns):
+    if name is None or name not in table.positions:
+        return
+    if groups is None and name in (*removed.columns, *recipe.exclude):
         return
     if not _is_confounded(table, name, recipe, rows, removed):
         return

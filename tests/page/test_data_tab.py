@@ -34,8 +34,7 @@ def test_roles_levels_filters_and_codes(visitor, shop):
     page.locator("#column-list .ag-header-select-all:visible input").check()
     assert "× 7 variables" in visitor.click("Categorical variable").text(".about")
 
-    visitor.reveal("#merge-level").page.click("#merge-level")
-    page.get_by_role("option", name="fat: low fat", exact=True).click()
+    visitor.reveal("#merge-level").page.select_option("#merge-level", label="fat: low fat")
     assert "× 6 variables" in visitor.pick("add-merge", "Low Fat").text(".about")
     visitor.pick("add-level", "town: Ayr")
     assert f"{(shop.town == 'Ayr').sum()} observations" in visitor.text(".about")

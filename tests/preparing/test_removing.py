@@ -86,6 +86,7 @@ def test_what_is_confounded_with_the_groups_is_refused():
     with pytest.raises(InputError, match="confounded") as error:
         prepare(guessed, options)
     assert prepare(guessed, clicked(options, error.value.notice, 1)).prepared.removed.rank == 5
+    assert prepare(guessed, options.changed(exclude=("arm",))).prepared.removed.rank == 5
 
 
 def test_the_analysis_protects_the_groups_that_were_asked_for():
