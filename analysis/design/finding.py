@@ -71,7 +71,7 @@ def find_design(
     clock = time or clock
     design = Design.of(rows, prepared.tested, units.units if units else None, times[clock] if clock else None)
     design = replace(
-        design, subject=units and units.column, by_stem=bool(units and units.by_stem), time=clock
+        design, subject=units.column if units else None, by_stem=bool(units and units.by_stem), time=clock
     )
     return replace(design, notices=tuple(offers(design, averaged=bool(table.guesses.reading.average_by))))
 

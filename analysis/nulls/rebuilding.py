@@ -71,7 +71,7 @@ class Rebuilding:
             self.span = np.hstack([levels, removed.basis], dtype=self.columns.dtype)
         if design and design.basis:
             self.coefficients = Coefficients.of(_bridged(self.columns, design.order), design.basis)
-            self.source_squares = np.bincount(self.columns.source, squared_norms(self.columns.values.T))
+            self.source_squares = self._by_source(squared_norms(self.columns.values.T))
 
     def grams(self, rng: np.random.Generator, draws: int) -> Iterator[Floats]:
         return map(products, self.tables(rng, draws))
@@ -99,9 +99,12 @@ class Rebuilding:
             return tables
         _centre_observed(tables, observed)
         for table in tables:
-            squares = np.bincount(source, np.vecdot(table, table))
+            squares = self._by_source(np.vecdot(table, table))
             table *= root_ratio(self.source_squares, squares)[source, None].astype(table.dtype)
         return tables
+
+    def _by_source(self, squares: Floats) -> Floats:
+        return np.asarray(np.bincount(self.columns.source, squares), float)
 
     def _prepared_again(self, tables: Floats) -> Floats:
         origin, removed = self.prepared.origin, self.prepared.removed

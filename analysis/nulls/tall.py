@@ -109,7 +109,7 @@ class Tall:
 def _at_lags(by_lag: Floats, lags: NDArray[np.int32]) -> Floats:
     """Each pair's product at its lag in each draw. A negative lag counts from the end, as an index does."""
     pairs = np.arange(by_lag[0].size).reshape(by_lag[0].shape)
-    return by_lag.take(lags * np.intp(pairs.size) + pairs)
+    return np.asarray(by_lag.take(lags * np.intp(pairs.size) + pairs))
 
 
 def _round_draws(n: int, p: int) -> int:
