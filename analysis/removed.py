@@ -21,7 +21,7 @@ class Removed:
     @property
     def rank(self) -> int:
         """The degrees of freedom that the rows lost, beyond the one that centring takes."""
-        return int(self.codes.max()) + self.basis.shape[1]
+        return int(self.codes.max() + self.basis.shape[1])
 
     def residuals(self, values: Floats) -> Matrix:
         """What is left of each column (rows × columns) after the same removal."""

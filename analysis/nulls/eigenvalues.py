@@ -23,7 +23,7 @@ def leading_eigenvalues(grams: Floats, count: int) -> Floats:
 
         # The eigenvalues' error is about the square of this tolerance.
         tolerance = 1e-4 if grams.dtype == np.float32 else 1e-8
-        start = np.random.default_rng(0).standard_normal(size).astype(grams.dtype)
+        start = np.random.default_rng(0).standard_normal(len(grams[0])).astype(grams.dtype)
         values = np.sort(
             [eigsh(gram, count, tol=tolerance, return_eigenvectors=False, v0=start) for gram in grams]
         )

@@ -70,7 +70,7 @@ class Components:
     @cached_property
     def variances(self) -> Vector:
         """How much of the variables' variance each holds. For a PC, its eigenvalue."""
-        return np.r_[variance_held(self.fit, self.rotation.turn), self.fit.eigenvalues[self.rotated :]]
+        return np.append(variance_held(self.fit, self.rotation.turn), self.fit.eigenvalues[self.rotated :])
 
     @cached_property
     def explained(self) -> Vector:
@@ -80,7 +80,7 @@ class Components:
     @cached_property
     def spreads(self) -> Vector:
         """The standard deviations of the scores."""
-        return np.r_[np.ones(self.rotated), np.sqrt(self.fit.eigenvalues[self.rotated :])]
+        return np.append(np.ones(self.rotated), np.sqrt(self.fit.eigenvalues[self.rotated :]))
 
     @cached_property
     def correlations(self) -> Matrix:

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -98,7 +99,7 @@ def _oblimin(loadings: Matrix, progress: Progress) -> tuple[Matrix, bool]:
         value, gradient = _quartimin(loadings, mixtures / lengths)
         return value, (gradient / lengths).ravel()
 
-    stops = {"ftol": 0, "gtol": _FLAT, "maxiter": _MOST_STEPS}
+    stops: Any = {"ftol": 0, "gtol": _FLAT, "maxiter": _MOST_STEPS}
     found = minimize(criterion, np.eye(count).ravel(), jac=True, method="L-BFGS-B", options=stops)
     mixtures = found.x.reshape(count, count)
     return np.linalg.inv(mixtures / np.linalg.norm(mixtures, axis=0)).T, bool(found.status != _OUT_OF_STEPS)

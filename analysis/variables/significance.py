@@ -53,8 +53,11 @@ def variable_tests(
     if not design.independent:
         # In the design's basis the rows are independent again, and the robust test allows for their unequal
         # variances. The weights only add power: they give the quiet rows their say.
-        targets, gaps = design.coefficients(matrix) * np.square(design.weights(matrix))[:, None], None
-        scores = design.coefficients(scores)
+        targets, gaps = (
+            np.asarray(design.coefficients(matrix) * np.square(design.weights(matrix))[:, None]),
+            None,
+        )
+        scores = np.asarray(design.coefficients(scores), float)
     freedom = np.full(p, n - 1.0) - (0 if prepared.missing is None else prepared.missing.sum(axis=0))
     left = 1 - (prepared.removed.rank if prepared.removed else 0) / (n - 1)
     numeric = int(np.count_nonzero(~prepared.dummies))
