@@ -11,6 +11,7 @@ from pcascope.analysis.notices import counted
 from pcascope.analysis.variables import Measures
 from pcascope.analysis.variables.components import Components
 from pcascope.analysis.variables.scales import items_by_component
+from pcascope.components.widgets import content
 
 MOST_ROWS, MOST_COLUMNS = 300, 20
 _INDENT = 3 * "\N{NO-BREAK SPACE}"  # unlike a style, it is pasted along
@@ -62,11 +63,11 @@ def loading_table(
     if left_out:
         note += f" Not listed: {counted(left_out, 'variable')} with smaller loadings."
     table = html.Table(parts, className="facts numbers journal")
-    return [html.Div(table, className="scroll", tabIndex=0), html.P([note, caveat], className="note")]
+    return [html.Div(table, className="scroll", tabIndex=0), html.P(content(note, caveat), className="note")]
 
 
 def _row(name: str, cells: Sequence[object]) -> html.Tr:
-    return html.Tr([html.Th(name, scope="row"), *map(html.Td, cells)])
+    return html.Tr([html.Th(name, scope="row"), *(html.Td(content(cell)) for cell in cells)])
 
 
 def _loadings(loadings: Vector, cutoff: float) -> list[object]:

@@ -73,4 +73,4 @@ class ReadOptions(OptionGroup):
     join_by: str | None = None
     """The table's column that the sample sheet's names match."""
     average_by: str | None = None
-    """Average the rows that share a value of this column or, where none do, its stem (S3 in S3_1)."""
+    """Average the rows that share a value of this column or, where few do, its stem (S3 in S3_1)."""

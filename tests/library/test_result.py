@@ -45,6 +45,7 @@ def test_results_equal_the_command_lines(wine, tmp_path):
         assert result.counts == printed["counts"]
         for name in ("scores", "loadings", "variance"):
             exported = pd.read_csv(tmp_path / "out" / f"{name}.csv", index_col=0).select_dtypes("number")
+            exported = exported.dropna(axis="columns", how="all")  # an empty column of text
             np.testing.assert_allclose(result.table(name)[exported.columns], exported, rtol=1e-12)
     assert result.notices == printed["notices"]
     result.write(tmp_path / "again")

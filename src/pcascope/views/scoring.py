@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from dash import html
@@ -18,7 +19,7 @@ from pcascope.analysis.variables.scales import Scale
 from pcascope.components.live import Rows
 from pcascope.components.loading_table import MOST_COLUMNS, decimal, loading_table
 from pcascope.components.slots import Grid, GridColumn, Shown
-from pcascope.components.widgets import button, notice_list, table
+from pcascope.components.widgets import button, content, notice_list, table
 from pcascope.views.caveats import if_noise, noise_among
 from pcascope.views.shown import shown_components, shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
@@ -145,7 +146,9 @@ def _scale(
         html.Span("Refit", className="visually-hidden hint"),
     ]
     heading = html.H3([title, html.Span(f" · {about}")])
-    return html.Section([heading, html.Div([warning]), table(head, rows, "numbers")], className="scale")
+    return html.Section(
+        [heading, html.Div(content([warning])), table(head, rows, "numbers")], className="scale"
+    )
 
 
 @panel
@@ -180,7 +183,7 @@ def ranking(analysis: TrackedAnalysis) -> Slots:
         GridColumn("points", "0–100", ".1f", {"minWidth": 64}),
         GridColumn("group", index.group_name.capitalize(), ".0f", {"minWidth": 72}),
     ]
-    rows = {
+    rows: dict[str, Any] = {
         "rank": index.ranks[order],
         "label": labels,
         "points": index.points[order],
@@ -188,7 +191,7 @@ def ranking(analysis: TrackedAnalysis) -> Slots:
     }
     of_score = formula(preparation, components, index.position)
     yield {
-        "index-summary": [html.P(summary, className="answer"), *notice_list(notices)],
+        "index-summary": [html.P(content(*summary), className="answer"), *notice_list(notices)],
         "with-formula": Shown(of_score is not None),
         "index-grid": Grid(heads, Rows(rows)),
         "index-formula": _formula(index.in_points(of_score))
