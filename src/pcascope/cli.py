@@ -1,5 +1,6 @@
 """The pcascope command. Whatever is slow to import waits until a command needs it."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -116,6 +117,8 @@ def analyze(
 def main() -> None:
     # NumPy on macOS uses Accelerate, whose threads threadpoolctl cannot limit.
     os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe's code page lacks ≤ and most scripts
     try:
         sys.exit(command(prog_name="pcascope", standalone_mode=False))
     except (typer.TyperException, InputError, OSError) as error:
