@@ -1,6 +1,5 @@
 """Analyse files one after the other, each whatever became of the one before."""
 
-import io
 import json
 import sys
 from collections.abc import Sequence
@@ -29,8 +28,6 @@ def analyze_files(
     """Whether every file could be analysed, and all its results written."""
     return_freed_memory()
     one_blas_thread()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe's code page lacks ≤ and most scripts
     attached = [Path(getattr(options, name)) for name in FILE_OPTIONS if getattr(options, name)]
     succeeded = True
     for path, folder in zip(files, _folders(files), strict=True):
