@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix
-from pcascope.analysis.notices import Notice, Remedy, listed
+from pcascope.analysis.notices import Notice, Remedy, counted, listed
 from pcascope.analysis.options.recipe import Recipe, Role
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.preparing.blocks import (
@@ -22,6 +22,7 @@ from pcascope.analysis.table import Table
 SAMPLED_CELLS = 300_000
 SAMPLED_ROWS = (30, 5_000)  # at least and at most
 DOMINANT_SHARE = 0.75  # of the variance: the few columns that reach it are named
+_LONGEST_LABEL = 70  # characters
 MOST_DOMINANT = 3
 VERY_UNEQUAL = 10  # times the median variance of the rest
 
@@ -91,6 +92,8 @@ def redundancy_advice(found: list[Redundancy], prepared: Prepared) -> Iterator[N
         gravest = min(found, key=lambda each: each.near)
         more = f" (and {len(found) - 1:,} more)" if len(found) > 1 else ""
         label = f"Set aside “{names[0]}”" if len(names) == 1 else f"Set aside {listed(names, 6)}"
+        if len(label) > _LONGEST_LABEL:
+            label = f"Set aside {counted(len(names), 'redundant column')}"
         yield Notice(
             f"Some information counts twice: {gravest.phrase}{more}.",
             (Remedy(label, roles=dict.fromkeys(names, "metadata")),),

@@ -47,7 +47,9 @@ def guess_notices(found: dict[str, str]) -> list[Notice]:
         return []
     if _is_garbled(found):
         text = f"Is “{found[WESTERN]}” garbled? The file does not name its encoding, and was read as Western."
-        return [Notice(text, (*remedies(found), Remedy("It is right", {"encoding": WESTERN})), "warning")]
+        return [
+            Notice(text, (*remedies(found), Remedy("Keep this reading", {"encoding": WESTERN})), "warning")
+        ]
     text = f"The file does not name its encoding. It was read as Western, as in “{found[WESTERN]}”."
     return [Notice(text, remedies(found))]
 

@@ -72,7 +72,7 @@ def guess_far_codes(frame: Frame, numeric: Mask, options: ReadOptions) -> tuple[
             codes |= {name: (*codes.get(name, ()), spelled) for name in names}
             where = f"{counted(int(cells), 'cell')} of {listed(names)}"
             text = f"Treated {spelled} as a code for “missing” in {where}: it lies far from the other values."
-            notices.append(Notice(text, (Remedy("It is a number", {"far_codes": "numbers"}),)))
+            notices.append(Notice(text, (Remedy("Read it as a number", {"far_codes": "numbers"}),)))
         else:
             text = f"{spelled} in {listed(names)} looks like a code for “missing”, but was read as a number."
             remedy = Remedy(f"Treat {spelled} as missing", {"far_codes": "missing"})
@@ -110,8 +110,8 @@ def guess_dashes(frame: Frame, tally: Tally, numeric: Mask) -> tuple[bool, list[
     where = f"{counted(total, 'dash', 'dashes')} in {listed([frame.names[column] for column in columns], 3)}"
     if (least > 0).all() and total > 2 and dashes[columns[near_zero]].sum() > total / 2:
         text = f"Read {where} as zero, because the values come close to zero and none is written as 0."
-        return True, [Notice(text, (Remedy("They mean “missing”", {"dashes": "missing"}),))]
-    return False, [Notice(f"Treated {where} as missing.", (Remedy("They mean zero", {"dashes": "zero"}),))]
+        return True, [Notice(text, (Remedy("Treat them as missing", {"dashes": "missing"}),))]
+    return False, [Notice(f"Treated {where} as missing.", (Remedy("Read them as zero", {"dashes": "zero"}),))]
 
 
 def dashes_to_zero(frame: Frame, tally: Tally, numeric: Mask) -> None:

@@ -169,7 +169,7 @@ def cell_notices(frame: Frame, tally: Tally, numeric: Mask, options: ReadOptions
             f"Treat “{spelling}” as missing", {"missing_codes": [*options.missing_codes, spelling]}
         )
         if kind == Kind.GROUPED:
-            remedy = Remedy(f"The decimal mark is a {other_mark}", {"decimal": other_mark})
+            remedy = Remedy(f"Use the decimal {other_mark}", {"decimal": other_mark})
         elif kind in (Kind.DRESSED, Kind.OTHER_MARK, Kind.ANNOTATED, Kind.UNMEASURED):
             remedy = _as_text(frame.names[columns[0]], options)
         said = what.format(cells=counted(tally.counts[kind, columns].sum(), "cell"))
@@ -198,7 +198,7 @@ def _strays(frame: Frame, tally: Tally, numeric: Mask, options: ReadOptions) -> 
     more = f"; and {total - len(cited):,} more" if total > len(cited) else ""
     codes = [*options.missing_codes, *dict.fromkeys(spelling for spelling, _ in cited)]
     remedies = (
-        Remedy("They mean “missing”", {"missing_codes": codes}),
+        Remedy("Treat them as missing", {"missing_codes": codes}),
         _as_text(frame.names[columns[0]], options),
     )
     return [

@@ -203,14 +203,14 @@ def header_notices(top: Top, count: int) -> list[Notice]:
     """One row of words is routine; anything else is a guess that changes the numbers."""
     if not count:
         text = "The first row looks like data, so the columns were numbered."
-        return [Notice(text, (Remedy("The first row is a header", {"header_rows": 1}),))]
+        return [Notice(text, (Remedy("Read it as the header", {"header_rows": 1}),))]
     if count > 1:
         text = f"Read {count} rows as the header, down to line {top.head.lines[count - 1]:,}."
-        return [Notice(text, (Remedy("Only the first is", {"header_rows": 1}),))]
+        return [Notice(text, (Remedy("Use only the first", {"header_rows": 1}),))]
     corner = top.head.rows[0][0]
     if top.is_data(0) and not (corner and vocabulary.heads_labels(corner)):
         text = "The first row holds numbers, but was read as the header."
-        return [Notice(text, (Remedy("It is data", {"header_rows": 0}),))]
+        return [Notice(text, (Remedy("Read it as data", {"header_rows": 0}),))]
     return []
 
 

@@ -11,7 +11,7 @@ from pcascope.analysis.reading.numerals import Notation, is_word, parse_annotate
 from pcascope.analysis.reading.state import Reading
 from pcascope.analysis.table import Guesses, Table
 
-_AS_ROWS = Remedy("Its rows are observations", {"layout": "wide"})
+_AS_ROWS = Remedy("Read it as an ordinary table", {"layout": "wide"})
 _FEWEST_VARIABLES = 3
 _ROUNDING = 0.011  # of correlations that are printed with two decimals
 

@@ -12,8 +12,8 @@ from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.header import is_class_row
 from pcascope.analysis.reading.numerals import Kind, columns_are_alike, is_number, is_word
 
-IN_COLUMNS = Remedy("Observations are in columns", {"observations": "columns"})
-IN_ROWS = Remedy("Observations are in rows", {"observations": "rows"})
+IN_COLUMNS = Remedy("Use the columns as observations", {"observations": "columns"})
+IN_ROWS = Remedy("Use the rows as observations", {"observations": "rows"})
 _MOST_ANNOTATIONS = 50
 _OF_MASS_SPECTRA = (vocabulary.MOLECULE, vocabulary.FEATURE_STATISTIC)
 
@@ -104,7 +104,7 @@ def guess_observations(outline: Outline) -> tuple[bool, list[Notice]]:
         return True, [Notice(f"Each column was read as an observation, because {reason}.", (IN_ROWS,))]
     if reason:
         text = f"Are the observations in columns? Each row was read as one, but {reason}."
-        return False, [Notice(text, (IN_COLUMNS, Remedy("They are in rows", IN_ROWS.options)), "warning")]
+        return False, [Notice(text, (IN_COLUMNS, Remedy("Keep the rows", IN_ROWS.options)), "warning")]
     return False, []
 
 

@@ -77,14 +77,14 @@ def _frame(reading: Reading, grid: Grid, notation: Notation) -> Frame:
         if details:
             said = f"Left out as descriptions of the variables: {listed(details)}."
             reading.notices.append(
-                Notice(said, (Remedy("They are observations", {"annotation_columns": left}),))
+                Notice(said, (Remedy("Read them as observations", {"annotation_columns": left}),))
             )
     if above is None:
         above = 0 if reading.training else orientation.guess_annotation_rows(outline, left)
     frame = transposed(grid, above, left, details, notation)
     if above and reading.options.annotation_rows is None:
         names = listed(frame.names[frame.annotations - above : frame.annotations], 8)
-        remedy = Remedy("Analyse those with numbers", {"annotation_rows": 0})
+        remedy = Remedy("Read numeric ones as variables", {"annotation_rows": 0})
         reading.notices.append(Notice(f"Read as descriptions of the observations: {names}.", (remedy,)))
     reading.settle(annotation_rows=above, annotation_columns=left)
     return frame

@@ -54,7 +54,7 @@ def _guess_rows(reading: Reading, grid: Grid) -> tuple[int, list[int]]:
         line = int(grid.lines[second])
         text = f"Another table starts in line {line:,}. Only the one above it was read."
         other = Remedy("Read the other", {"skip_rows": line - 1, "header_rows": None})
-        remedies = [other] * (line <= 10_000) + [Remedy("They are one table", {"footer_rows": 0})]
+        remedies = [other] * (line <= 10_000) + [Remedy("Read all as one table", {"footer_rows": 0})]
         reading.notices.append(Notice(text, tuple(remedies), "warning"))
     last = second or len(grid.lines)
     end = guess_end(grid, summaries.closing_statistics(grid, guess_end(grid, last)))
@@ -77,7 +77,7 @@ def _guess_rows(reading: Reading, grid: Grid) -> tuple[int, list[int]]:
             ],
         }
         keep = Remedy(
-            "They do", {"footer_rows": len(grid.lines) - end, "skip_lines": grid.lines[gone].tolist()}
+            "Keep them", {"footer_rows": len(grid.lines) - end, "skip_lines": grid.lines[gone].tolist()}
         )
         reading.notices.append(Notice(text, (Remedy("Leave them out", options), keep), "warning"))
     else:
