@@ -122,6 +122,7 @@ def _set_by_user(analysis: Analysis) -> Iterator[str]:
     if components.rotation.oblique:
         between = components.correlations[np.triu_indices(components.rotated, 1)]
         span = f"{between[0]:.2f}" if len(between) == 1 else f"{between.min():.2f} to {between.max():.2f}"
+        span = span.replace("-", "−")
         yield f"Loadings are pattern coefficients; the rotated components correlated at {span}."
     else:
         yield "Loadings are correlations between variables and components."

@@ -90,12 +90,12 @@ def _comparison(analysis: Analysis, found: Comparison) -> Iterator[str]:
             f"size (Anderson 2006; F = {figures_of(spread.f)}, p = {spread.p:.3g})."
         )
     pairs = (
-        "Pairs of groups were tested likewise, and each"
+        "Pairs of groups were tested likewise, and the"
         if 2 < len(found.groups) <= MOST_PAIRED_GROUPS
-        else "Each"
+        else "The"
     )
     kind = "a moderated F test (Smyth 2004)" if analysis.get(DIFFERENCES).moderated else "an F test"
     yield (
-        f"{pairs} variable was tested by {kind} of the same model, with p-values adjusted for the false "
-        "discovery rate (Benjamini and Hochberg 1995)."
+        f"{pairs} effect on each variable was tested by {kind} of the same model, with p-values adjusted "
+        "for the false discovery rate (Benjamini and Hochberg 1995)."
     )

@@ -73,7 +73,7 @@ def _matrix(table: Table, preparation: Preparation, options: Options) -> Iterato
     scaling = f", rescaled as if the variables were {_SCALINGS[options.scale]}" if rescaled else ""
     yield f"The input was a {table.matrix} matrix{behind}{scaling}."
     if left_out := [name for name in table.names[1:] if name not in preparation.prepared.sources]:
-        yield f"We did not analyse {listed(left_out, _MOST_NAMED)}."
+        yield f"The PCA did not use {listed(left_out, _MOST_NAMED)}."
 
 
 def _reading(table: Table, options: Options) -> Iterator[str]:
@@ -130,7 +130,7 @@ def _exclusions(table: Table, preparation: Preparation, options: Options) -> Ite
         named = {why: names for why, names in unused.items() if len(names) <= _MOST_NAMED}
         parts = [f"{listed(names, _MOST_NAMED)} ({why})" for why, names in named.items()]
         parts += [f"{len(names):,} columns ({why})" for why, names in unused.items() if why not in named]
-        yield f"We did not analyse {'; '.join(parts)}."
+        yield f"The PCA did not use {'; '.join(parts)}."
     if gone := len(table.cells) - len(preparation.prepared.rows):
         chosen = chosen_rows(table, options, resolve_merges(table, options))[0]
         changes = preparation.model.changes

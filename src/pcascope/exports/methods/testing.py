@@ -100,6 +100,7 @@ def _tiers(analysis: Analysis) -> Iterator[str]:
         f"procedure is PCAscope's own and is not published). Of the components, {clear or 'none'} passed "
         f"both tests{further * (weaker > 0)}."
     )
-    if artefacts := analysis.get(PREPARATION).artefacts:
-        cases = counted(len(artefacts), "case")
-        yield f"The sequential test left out near-duplicate columns, totals and extreme rows ({cases})."
+    preparation = analysis.get(PREPARATION)
+    kinds = {"redundant column": preparation.redundant, "extreme row": preparation.wild_rows}
+    if left_out := [counted(len(found), kind) for kind, found in kinds.items() if found]:
+        yield f"The sequential test left out {listed(left_out)}."
