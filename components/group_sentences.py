@@ -12,7 +12,7 @@ def comparison_sentence(found: Comparison, design: Design, removed: tuple[str, .
     if test.chance.p <= alpha:
         claim = "The groups of “{}” differ" if found.groups else "The rows change with “{}”"
     elif test.chance.smallest_p > alpha:
-        claim = "There are too few samples to tell whether “{}” matters"
+        claim = "There are too few samples to test “{}” by shuffling"
     else:
         claim = "The groups of “{}” do not differ" if found.groups else "The rows do not change with “{}”"
         claim += " beyond chance"
@@ -56,7 +56,8 @@ def _limit(test: TermTest, alpha: float) -> str:
         return ""
     if chance.exact:
         return (
-            f"Only {chance.arrangements:,} arrangements exist, so p cannot be below {chance.smallest_p:.3g}."
+            f"Only {chance.arrangements:,} arrangements exist, so p cannot be below {chance.smallest_p:.3g}. "
+            "The tests of single variables assume normal noise instead, and have no such floor."
         )
     return f"With {chance.arrangements:,} permutations, p cannot be below {chance.smallest_p:.2g}."
 

@@ -12,6 +12,7 @@ from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError, listed
 from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.local import LocalAnalysis
+from pcascope.analysis.pipeline.notices import all_notices, standardised_count
 from pcascope.components.figures.text import short
 from pcascope.components.widgets import aligned
 from pcascope.components.wire import Packer
@@ -64,6 +65,29 @@ def test_a_real_but_slight_component_is_not_oversold(filled, strength, word):
     frame = two_blocks(10_000, strength)
     share = np.linalg.eigvalsh(frame.corr())[-1] / 6
     assert filled("adequacy", frame)["adequacy-answer"].current.startswith(f"{word}. PC1 holds {share:.1%}")
+
+
+def test_rows_that_dwarf_the_others_are_never_called_no_outliers(filled):
+    frame = two_blocks(12, 1)
+    frame.loc[[3, 7]] += 12
+    assert "Rows 4 and 8 dwarf the others" in str(filled("verdict", frame)["verdict-text"])
+    answer = filled("outliers", frame)["outlier-answer"][0].current
+    assert answer.startswith("Rows 4 and 8 dwarf the others.")
+    assert "It dwarfs the others" in str(filled("blame", frame, selected=(4,))["blame-answer"])
+
+
+@pytest.mark.parametrize("strength", [0, 2])
+def test_unit_variance_is_offered_only_where_it_finds_more(tmp_path, strength):
+    frame = two_blocks(200, strength).assign(large=np.random.default_rng(1).normal(size=200) * 1000)
+    frame.to_csv(path := tmp_path / "table.csv", index=False)
+    analysis = LocalAnalysis(path, Options(permutations=99, scale="none"), Limits())
+    assert standardised_count(analysis) == strength
+    assert any("At unit variance" in notice.text for notice in all_notices(analysis)) == bool(strength)
+
+
+def test_a_matrix_without_its_sample_size_names_the_rule_in_use(filled):
+    matrix = two_blocks(200, 2).corr().reset_index()
+    assert filled("keep", matrix)["keep-note"].current.startswith("Using 2 components, by Kaiser's rule")
 
 
 def test_rotated_loadings_are_listed_in_blocks(filled):

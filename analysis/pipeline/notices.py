@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted
+from pcascope.analysis.nulls import PermutationTest
 from pcascope.analysis.pipeline.counting import with_number_kept
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
@@ -12,7 +13,7 @@ from pcascope.analysis.pipeline.optional import Quick, Skipped, lasting
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import NEW_TABLE, TABLE
 from pcascope.analysis.pipeline.stage import Analysis
-from pcascope.analysis.pipeline.testing import STANDARDISED_TEST, TIERS
+from pcascope.analysis.pipeline.testing import STANDARDISED_TEST, TEST, TIERS
 from pcascope.analysis.preparing.roles import resolve_roles
 from pcascope.analysis.variables.ratings import PolychoricFit
 
@@ -33,8 +34,13 @@ def main_notices(analysis: Analysis, *, quick: bool = False) -> Iterator[Notice]
         yield from analysis.get(TIERS).notices
 
 
+def hidden_count(test: PermutationTest, standardised: PermutationTest, alpha: float) -> int:
+    """The count at unit variance where it is the larger one. Otherwise nothing was hidden, and it is 0."""
+    count = standardised.count(alpha)
+    return count if count > test.count(alpha) else 0
+
+
 def standardised_notice(count: int) -> Notice:
-    """For the count of STANDARDISED_TEST."""
     return Notice(
         "A few variables hold most of the variance, and can hide the others from the test. "
         f"At unit variance, shuffling finds {counted(count, 'component')}.",
@@ -53,7 +59,8 @@ def standardised_count(analysis: Analysis) -> int | None:
 
 def all_notices(analysis: Analysis) -> Iterator[Notice]:
     yield from main_notices(analysis, quick=isinstance(analysis, Quick))
-    if (count := standardised_count(analysis)) is not None:
+    standardised = analysis.get(STANDARDISED_TEST)
+    if standardised and (count := hidden_count(analysis.get(TEST), standardised, analysis.options.alpha)):
         yield standardised_notice(count)
     try:
         if analysis.options.project:

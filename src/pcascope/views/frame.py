@@ -5,7 +5,7 @@ from contextlib import suppress
 from dash import html
 
 from pcascope.analysis.notices import InputError, counted
-from pcascope.analysis.pipeline.counting import count_kept
+from pcascope.analysis.pipeline.counting import count_kept, why_undefined
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.retention import RULE_NAMES
@@ -37,10 +37,13 @@ def keep(analysis: TrackedAnalysis) -> Slots:
     choices["clear"] = "Clear components"  # alone in a box, "Clear" reads as a command
     yield {"keep": Control(str(rule), choices | {str(n): counted(n, "component") for n in numbers})}
 
+    untested = rule in ("permutation", "clear", "weaker") and why_undefined(analysis, "clear")
+
     def note(count: int | None) -> str:
         if not count:
             return f"This rule {'keeps none' if count == 0 else 'is undefined here'}, so the tabs use PC1."
-        return f"Using {counted(min(count, components), 'component')}."
+        using = f"Using {counted(min(count, components), 'component')}"
+        return f"{using}, by Kaiser's rule until the sample size is known." if untested else f"{using}."
 
     yield {"keep-note": ""}
     count = count_kept(analysis)

@@ -7,13 +7,14 @@ from dash import html
 from dash.development.base_component import Component
 
 from pcascope.analysis.arrays import Indices, Matrix
-from pcascope.analysis.notices import counted
+from pcascope.analysis.notices import counted, listed
 from pcascope.analysis.observations.discoveries import adjusted
 from pcascope.analysis.observations.grouping import row_labels
 from pcascope.analysis.observations.outliers import Outliers, contributions, reasons
 from pcascope.analysis.options.inference import MAX_ALPHA
 from pcascope.analysis.pipeline.fitting import fitted
 from pcascope.analysis.pipeline.observations import OUTLIERS, PROJECTION, observed
+from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.components.figures import observations as figures
 from pcascope.components.widgets import (
@@ -59,13 +60,22 @@ def outliers(analysis: TrackedAnalysis) -> Slots:
     colour = column_groups(analysis, colour_name(analysis))
     points = point_set(analysis, figures.outlier_points(found), colour, most=_MOST_POINTS, also=selected)
     q_values = np.sort(found.q_values)
+    wild = np.array(analysis.get(PREPARATION).wild_rows, dtype=np.intp)
 
     def count(alpha: float) -> int:
         return int(np.searchsorted(q_values, alpha, "right"))
 
-    def answer(outlying: int) -> str:
-        among_all = f"among {counted(len(order), 'row')}"
-        return f"{counted(outlying, 'outlier')} {among_all}." if outlying else f"No outliers {among_all}."
+    def answer(alpha: float) -> str:
+        outlying, among_all = count(alpha), f"among {counted(len(order), 'row')}"
+        missed = [str(row + 1) for row in prepared.rows[wild[found.q_values[wild] > alpha]]]
+        if not missed:
+            return f"{counted(outlying, 'outlier') if outlying else 'No outliers'} {among_all}."
+        # The verdict warns of these rows, so "no outliers" would contradict it.
+        who = f"Rows {listed(missed)} dwarf" if missed[1:] else f"Row {missed[0]} dwarfs"
+        return (
+            f"{who} the others. Such rows pull the components towards them and can escape this test, "
+            f"which marks {counted(outlying, 'outlier') if outlying else 'none'} {among_all}."
+        )
 
     def listing(outlying: int) -> list[Component]:
         worst = order[found.q_values[order] <= q_values[outlying - 1]][: min(outlying, _OUTLIERS_LISTED)]
@@ -78,6 +88,7 @@ def outliers(analysis: TrackedAnalysis) -> Slots:
 
     far_out = adjusted(found.p_values)
     spared = far_out < np.minimum(found.q_values, MAX_ALPHA)  # few, so that each α is quick
+    spared[wild] = False
     far_out, doubted = far_out[spared], found.q_values[spared]
 
     def excused(alpha: float) -> str:
@@ -89,7 +100,7 @@ def outliers(analysis: TrackedAnalysis) -> Slots:
     if len(points.drawn) < len(order):
         note += f" The plot shows a sample of {len(points.drawn):,} that keeps the extremes."
     yield {
-        "outlier-answer": [analysis.live.by("alpha", count, answer), analysis.live.by("alpha", excused)],
+        "outlier-answer": [analysis.live.by("alpha", answer), analysis.live.by("alpha", excused)],
         "outlier-map": figures.outlier_map(found, points, among(points, selected), analysis.live),
         "outlier-note": [if_nothing_is_real(analysis, "T² says little, and Q says most"), note],
         "outlier-list": analysis.live.by("alpha", count, listing),
@@ -103,9 +114,12 @@ def blame(analysis: TrackedAnalysis) -> Slots:
     position = selected[0] if len(selected) == 1 else found.worst_first()[0]
     row = prepared.rows[[position]]
     distances = [f"{name} = {rounded(each.values[position], 3)}" for name, each in found.distances.items()]
+    wild = position in analysis.get(PREPARATION).wild_rows
 
     def status(alpha: float) -> str:
         outlying = found.q_values[position] <= alpha
+        if wild and not outlying:
+            return " It dwarfs the others."
         if len(selected) == 1:
             return " It is an outlier." if outlying else " It is no outlier."
         return f" It is the most extreme row{'' if outlying else ', but no outlier'}."

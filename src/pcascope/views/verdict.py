@@ -4,7 +4,7 @@ from dash import html
 
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
-from pcascope.analysis.pipeline.notices import main_notices, standardised_notice
+from pcascope.analysis.pipeline.notices import hidden_count, main_notices, standardised_notice
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.testing import PILOT, PILOT_TIERS, STANDARDISED_TEST, TEST, TIERS, pilot_draws
 from pcascope.components import verdict as words
@@ -59,12 +59,15 @@ def verdict(analysis: TrackedAnalysis) -> Slots:
     warnings = [n for n in main_notices(analysis, quick=running) if n.level == "warning"]
     text += notice_list(warnings)
     if (
-        not running
+        test
+        and not running
         and analysis.options.scale != "unit"
         and (standardised := analysis.so_far(STANDARDISED_TEST))
     ):
         counts = analysis.live.by(
-            "alpha", standardised.count, lambda n: notice_list([standardised_notice(n)])
+            "alpha",
+            lambda alpha: hidden_count(test, standardised, alpha),
+            lambda count: notice_list([standardised_notice(count)]) if count else "",
         )
         text.append(html.Div(content(counts)))
     yield {"verdict-text": text}
