@@ -1,5 +1,6 @@
 """Every panel gives something to show, or a reason, on the smallest tables in every view."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -16,6 +17,7 @@ from pcascope.analysis.pipeline.notices import all_notices, standardised_count
 from pcascope.components.figures.text import short
 from pcascope.components.widgets import aligned
 from pcascope.components.wire import Packer
+from pcascope.exports.methods import methods
 from pcascope.views.registry import all_panels
 from pcascope.views.tracking import TrackedAnalysis
 
@@ -88,6 +90,21 @@ def test_unit_variance_is_offered_only_where_it_finds_more(tmp_path, strength):
 def test_a_matrix_without_its_sample_size_names_the_rule_in_use(filled):
     matrix = two_blocks(200, 2).corr().reset_index()
     assert filled("keep", matrix)["keep-note"].current.startswith("Using 2 components, by Kaiser's rule")
+
+
+def test_a_series_whose_labels_are_years_is_plotted_against_them(filled):
+    frame = two_blocks(30, 1).cumsum().T.set_axis(range(1990, 2020), axis=1).reset_index(names="indicator")
+    figure = filled("scores_in_time", frame, observations="columns", rows="series")["scores-in-time"]
+    assert figure.layout["xaxis"]["title"]["text"] == "Year"
+    assert list(figure.data[-1]["x"]) == list(range(1990, 2020))
+
+
+def test_the_methods_give_the_prediction_that_the_tab_shows(tmp_path, filled):
+    answer = filled("performance", two_blocks(40, 2), target="a1")["performance-answer"]
+    model, score = re.match(r"The (.*) predicts it: R² ([\d.]+),", answer).groups()
+    text = methods(LocalAnalysis(tmp_path / "table.csv", Options(permutations=99, target="a1"), Limits()))
+    assert "Predictions of “a1” were cross-validated in 5 folds" in text
+    assert f"a {model}, reached an R² of {score}," in text
 
 
 def test_rotated_loadings_are_listed_in_blocks(filled):

@@ -4,11 +4,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from pcascope.analysis.arrays import Matrix
+from pcascope.analysis.arrays import Matrix, Vector
+from pcascope.analysis.design.columns import numbers_of
 from pcascope.analysis.groups.differences import Differences
 from pcascope.analysis.notices import InputError, counted
 from pcascope.analysis.observations.associations import described_by
-from pcascope.analysis.observations.grouping import Categorical, Grouping, row_labels
+from pcascope.analysis.observations.grouping import Categorical, Grouping, label_column, row_labels
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.groups import DIFFERENCES, question_of
@@ -68,6 +69,15 @@ def group_scores(analysis: TrackedAnalysis) -> Slots:
         }
 
 
+def _years(analysis: TrackedAnalysis) -> Vector | None:
+    """The rows' labels, if these are rising years, as in a table that had one column for each."""
+    table = analysis.get(TABLE)
+    if not (label := label_column(table, analysis.options)):
+        return None
+    numbers = numbers_of(table, label, observed(analysis).rows)
+    return numbers if (np.diff(numbers) > 0).all() and 1700 <= numbers[0] < numbers[-1] <= 2200 else None
+
+
 @panel
 def scores_in_time(analysis: TrackedAnalysis) -> Slots:
     if not is_in_time(design := analysis.get(DESIGN)):
@@ -75,6 +85,8 @@ def scores_in_time(analysis: TrackedAnalysis) -> Slots:
     scores, names = _kept_scores(analysis, _MOST_STACKED)
     times = (observed(analysis).rows + 1).astype(float) if design.times is None else design.times
     x_axis: dict[str, object] = {"title": {"text": short(design.time) if design.time else "Row"}}
+    if design.times is None and (years := _years(analysis)) is not None:
+        times, x_axis = years, {"title": {"text": "Year"}}
     if design.time in analysis.get(TABLE).levels:  # Plotly counts dates in milliseconds
         times, x_axis["type"] = times * 1000, "date"
     colour = column_groups(analysis, colour_name(analysis))

@@ -1,12 +1,14 @@
-"""The methods: how the groups were compared, and how outliers and clusters were found."""
+"""The methods: how the groups were compared, outliers and clusters found, and a target predicted."""
 
 from collections.abc import Iterator
 
 from pcascope.analysis.groups.permanova import MOST_PAIRED_GROUPS, Comparison
 from pcascope.analysis.notices import counted, listed
+from pcascope.analysis.observations.prediction import Validation
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.groups import DIFFERENCES, GROUPS
-from pcascope.analysis.pipeline.observations import CLUSTERS, OUTLIERS, PROJECTION, observed
+from pcascope.analysis.pipeline.notices import has_target
+from pcascope.analysis.pipeline.observations import CLUSTERS, OUTLIERS, PROJECTION, VALIDATION, observed
 from pcascope.analysis.pipeline.optional import if_possible
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.components.group_sentences import figures_of, subject_noun
@@ -51,6 +53,22 @@ def sentences(analysis: Analysis) -> Iterator[str]:
         )
         into = counted(clusters.count, "cluster")
         yield f"The retained scores were clustered by {method} into {into}, {choice}."
+    if has_target(analysis) and (validation := if_possible(analysis, VALIDATION)):
+        yield _prediction(analysis, validation)
+
+
+def _prediction(analysis: Analysis, found: Validation) -> str:
+    design = analysis.get(DESIGN)
+    allowing = "" if design.independent else f", allowing for {design.allowance}"
+    best, baseline = (
+        f"{each.score:.1%}" if found.metric == "accuracy" else f"{each.score:z.2f}".replace("-", "−")
+        for each in (found.best, found.baseline)
+    )
+    return (
+        f"Predictions of “{found.target}” were cross-validated in {counted(found.folds, 'fold')}{allowing}, "
+        "with the preparation and the PCA fitted inside each. The model chosen by these scores, a "
+        f"{found.best.learner.name}, reached an {found.metric} of {best}, against {baseline} for a constant."
+    )
 
 
 def _comparison(analysis: Analysis, found: Comparison) -> Iterator[str]:
