@@ -69,6 +69,14 @@ def test_a_real_but_slight_component_is_not_oversold(filled, strength, word):
     assert filled("adequacy", frame)["adequacy-answer"].current.startswith(f"{word}. PC1 holds {share:.1%}")
 
 
+def test_a_share_that_differs_from_the_plots_says_why(filled):
+    frame = two_blocks(200, 2)
+    frame = frame.mask(np.random.default_rng(1).random(frame.shape) < 0.2)
+    share = np.linalg.eigvalsh(frame.fillna(frame.mean()).corr())[-1] / 6
+    answer = filled("adequacy", frame, missing="iterative")["adequacy-answer"].current
+    assert f"with its gaps at the mean, PC1 holds {share:.1%}" in answer
+
+
 def test_rows_that_dwarf_the_others_are_never_called_no_outliers(filled):
     frame = two_blocks(12, 1)
     frame.loc[[3, 7]] += 12

@@ -131,14 +131,16 @@ def adequacy(analysis: TrackedAnalysis) -> Slots:
     held, shuffled = (
         fit.explained[0] * values[0] / fit.eigenvalues[0] for values in (test.observed, test.band.median)
     )
+    holds = f"PC1 holds {held:.1%}"
+    if abs(held - fit.explained[0]) >= 0.0005:  # the plots show another share
+        gaps = analysis.get(PREPARATION).prepared.mean_filled is not None
+        holds = f"In the table as tested{', with its gaps at the mean' * gaps}, {holds}"
     first = f"p\u00a0=\u00a0{test.p_values[0]:.2g}"
 
     def answer(alpha: float) -> str:
         if tiers.counts(alpha)[0]:
             word = "Yes" if held > _SLIGHT_LEAD * shuffled else "Only just"
-            return (
-                f"{word}. PC1 holds {held:.1%} of the variance, and {shuffled:.1%} once shuffled ({first})."
-            )
+            return f"{word}. {holds} of the variance, and {shuffled:.1%} once shuffled ({first})."
         if tiers.in_changes(alpha):
             return (
                 f"Not on the levels, which drift as unrelated series would ({first}), but on their changes."
