@@ -1,5 +1,6 @@
 """How well the components predict a target, by cross-validation, and predictions for new rows."""
 
+import warnings
 from dataclasses import dataclass
 from functools import partial
 
@@ -150,9 +151,11 @@ def validate(
         known, held = prepared.rows[train], prepared.rows[test]
         split = _split(table, recipe, target, known, table, held, learners, limits)
         runs = parallel_map(partial(split.predict, trees=VALIDATED_TREES, seed=seed), learners)
-        for at, guess in enumerate(runs):
-            guesses[at, test] = guess
-            progress((done + (at + 1) / len(learners)) / len(folds))
+        # Models swap the process's warning filters as they fit. In threads they muddle them, and say so.
+        with warnings.catch_warnings(record=True):
+            for at, guess in enumerate(runs):
+                guesses[at, test] = guess
+                progress((done + (at + 1) / len(learners)) / len(folds))
         del split, runs  # or two folds would be held while the next is prepared
 
     tested = ~np.isnan(guesses[0])

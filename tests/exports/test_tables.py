@@ -47,7 +47,8 @@ def test_the_tables_agree_with_scikit_learn(measurements, analysed, read):
     np.testing.assert_allclose(
         scores.T2, (components(scores)[:, :2] ** 2 / pca.explained_variance_[:2]).sum(1)
     )
-    assert scores.outlier.tolist() == ((scores.T2_p_value < 0.05) | (scores.Q_p_value < 0.05)).tolist()
+    assert (scores.T2_p_value < 0.05).any() or (scores.Q_p_value < 0.05).any()
+    assert not scores.outlier.any(), "by chance some rows pass a limit, but none is an outlier"
 
 
 def test_rows_keep_their_numbers_and_metadata_when_others_are_left_out(measurements, analysed, read):
@@ -108,7 +109,17 @@ def test_awkward_names_pass_through_every_table(awkward_frame, awkward, analysed
     assert read(analysis, "prepared.csv").columns[1:].tolist() == defused[:8]
 
     book = openpyxl.load_workbook(io.BytesIO(content(analysis, "workbook.xlsx")))
-    assert book.sheetnames == ["scores", "loadings", "drivers", "weights", "variance", "prepared", "about"]
+    assert book.sheetnames == [
+        "scores",
+        "loadings",
+        "drivers",
+        "weights",
+        "variance",
+        "groups",
+        "differences",
+        "prepared",
+        "about",
+    ]
     assert not any(c.data_type == "f" or c.hyperlink for sheet in book for row in sheet.rows for c in row)
     assert [cell.value for cell in book["scores"]["A"][1 : len(awkward) + 1]] == awkward
     assert [cell.value for cell in book["prepared"][1][1:]] == awkward[:8]
@@ -148,7 +159,15 @@ def test_the_workbook_says_what_it_left_out(monkeypatch):
 def test_quick_runs_no_later_stage(name, measurements, analysed, content):
     analysis = analysed(measurements)
     content(Quick(analysis), name)
-    assert set(analysis.seconds) <= {"read", "prepare", "fit", "design", "permutation", "standardised"}
+    assert set(analysis.seconds) <= {
+        "read",
+        "prepare",
+        "fit",
+        "design",
+        "pilot",
+        "permutation",
+        "standardised",
+    }
 
 
 def test_scores_do_without_clusters_that_cannot_be_formed(measurements, analysed, read):

@@ -77,7 +77,7 @@ def test_the_methods_name_every_rule_and_admit_that_one_kept_nothing(measurement
             ["Biplot of PC1 (", "60 observations, coloured by group", "data ellipses", "of 8 variables"],
             ["Rings"],
         ),
-        ({"x": 2, "y": 3, "flip_y": True, "arrows": 0}, ["of PC2 (", "sign of PC3"], ["PC1", "Arrows"]),
+        ({"x": 2, "y": 3, "flip": (3,), "arrows": 0}, ["of PC2 (", "sign of PC3"], ["PC1", "Arrows"]),
         (
             {"colour": "a", "symbol": "group", "cutoff": 1},
             ["by a, with symbols for group"],

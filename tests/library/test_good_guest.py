@@ -27,13 +27,15 @@ def test_importing_and_analysing_change_nothing_in_the_process():
         import pcascope
         assert set(sys.modules) - before == {"pcascope"}
 
-        import scipy.linalg, scipy.stats, sklearn.cluster, sklearn.decomposition, threadpoolctl
+        import scipy.linalg, scipy.stats, sklearn.cluster, sklearn.decomposition, sklearn.ensemble
+        import threadpoolctl
         def state():
             blas = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
             return blas, list(warnings.filters), np.geterr(), pa.default_memory_pool().backend_name
         threadpoolctl.threadpool_limits(2)
         found = state()
-        result = pcascope.analyze(pd.DataFrame(rng.normal(size=(80, 1)) + rng.normal(size=(80, 6))))
+        values = rng.normal(size=(80, 1)) + rng.normal(size=(80, 6))
+        result = pcascope.analyze(pd.DataFrame(values), target=0, predict_with="best")
         result.scores, result.loadings, result.to_dict(), repr(result)
         assert state() == found
         assert not {"dash", "flask", "huey", "plotly"} & set(sys.modules)
@@ -51,7 +53,7 @@ def test_long_work_shows_a_bar_and_stops_on_ctrl_c():
         import signal
         import pcascope
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a test runner may have it ignored
-        result = pcascope.analyze(rng.normal(size=(400, 300)), permutations=99_999)
+        result = pcascope.analyze(rng.normal(size=(400, 150)), permutations=99_999)
         try:
             result.counts["permutation"]
         except KeyboardInterrupt:
