@@ -1,0 +1,61 @@
+"""What the page says of a large table while its test is still running."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pytest
+from plotly.io.json import to_json_plotly
+
+from benchmarks import tables
+from pcascope.analysis.limits import Limits
+from pcascope.analysis.nulls import Rounds
+from pcascope.analysis.options import Options
+from pcascope.analysis.pca import fit_pca
+from pcascope.analysis.pipeline.fitting import fitted
+from pcascope.analysis.pipeline.local import LocalAnalysis
+from pcascope.analysis.pipeline.stage import Pending
+from pcascope.analysis.pipeline.testing import PILOT, PILOT_TIERS, TEST, TIERS
+from pcascope.analysis.table import Source
+from pcascope.components.wire import Packer
+from pcascope.views.tracking import TrackedAnalysis
+from pcascope.views.verdict import evidence_so_far, verdict
+
+
+@dataclass
+class Unfinished(LocalAnalysis):
+    partial: dict = field(default_factory=dict)
+
+    def get(self, stage):
+        if stage in self.partial:
+            raise Pending(stage, 0.1, self.partial[stage])
+        return super().get(stage)
+
+
+def test_a_first_look_then_a_settled_count_that_the_whole_test_confirms():
+    values = tables.structured(np.random.default_rng(0), (260, 200))
+    analysis = Unfinished(Source(values, "table"), Options(), Limits())
+
+    def said():
+        [slots] = verdict(TrackedAnalysis(analysis))
+        return to_json_plotly(Packer().slot(slots["verdict-text"]))
+
+    analysis.partial = {TEST: None, PILOT: Rounds(*fitted(analysis), 2, 0).run()}
+    assert "At first sight, at least 3 components stand out" in said()
+    analysis.partial = {TEST: None, PILOT_TIERS: None}
+    assert "Provisional, after 99 permutations" in said()
+    assert "settled" not in said()
+    analysis.partial = {TEST: None}
+    assert "The count is settled" in said()
+    early = evidence_so_far(TrackedAnalysis(analysis)).counts(0.05)
+    analysis.partial = {}
+    assert "settled" not in said()
+    assert early == analysis.get(TIERS).counts(0.05) == (3, 0)
+
+
+@pytest.mark.parametrize("kind", tables.NOISE)
+def test_the_first_look_seldom_sees_a_component_in_noise(kind):
+    rng, seen = np.random.default_rng(5), 0
+    for seed in range(40):
+        prepared = tables.prepared(tables.noise(rng, (260, 200), kind))
+        seen += Rounds(prepared, fit_pca(prepared.matrix), 2, seed).run().far_ahead > 0
+    assert seen <= 2
