@@ -13,7 +13,7 @@ from benchmarks.stages import command_line, page
 from benchmarks.stages.cases import KINDS, Case, write_case
 from tests.page.driver import Server, chromium
 
-PARTS = ("command", "page", "drop", "growth", "sliders")
+PARTS = ("command", "page", "drop", "verdict", "growth", "sliders")
 _GROWTH = (((100_000, 20), (1_000_000, 20)), ((100, 2_000), (100, 20_000)))
 _DROPPED = (
     (569, 30),
@@ -23,6 +23,7 @@ _DROPPED = (
     (1_320_000, 20),
     (1_340, 20_000),
 )  # to 10 and 200 MB
+_LARGE_BOTH_WAYS = ((2_000, 784), (2_900, 930), (20_000, 2_000), (5_000, 5_000))
 _WARM_UP = (300, 10)
 
 
@@ -97,14 +98,17 @@ def main() -> None:
             print(f"--help: {command_line.run(command_line.PCASCOPE, '--help').seconds:.2f} s.")
         if "growth" in parts:
             show("Ten times the size costs this many times as much", (growth(*pair) for pair in _GROWTH))
-        if not {"page", "drop", "sliders"} & set(parts):
+        if not {"page", "drop", "verdict", "sliders"} & set(parts):
             return
         with chromium() as browser, Server(folder / "data") as server:
             page.journey(browser, server, write_case(folder, rng, _WARM_UP, "clean"))
 
             def dropped(case: Case) -> dict[str, object]:
                 turns = [
-                    (page.until_biplot(browser, server, case), command_line.bare_script(case).seconds)
+                    (
+                        page.until("biplot", browser, server, case)["biplot"],
+                        command_line.bare_script(case).seconds,
+                    )
                     for _ in range(3)
                 ]
                 ours, bare = np.median(turns, axis=0)
@@ -116,6 +120,10 @@ def main() -> None:
             if "drop" in parts:
                 files = (write_case(folder, rng, shape, "clean") for shape in chosen or _DROPPED)
                 show("From the drop to the biplot, seconds", ((case.title, dropped(case)) for case in files))
+            if "verdict" in parts:
+                files = (write_case(folder, rng, shape, "clean") for shape in chosen or _LARGE_BOTH_WAYS)
+                waits = ((case.title, page.until("settled", browser, server, case)) for case in files)
+                show("From the drop to a settled count, seconds", waits)
             if "sliders" in parts:
                 found = page.responsiveness(browser, server, write_case(folder, rng, (100_000, 50), "clean"))
                 show(

@@ -71,15 +71,17 @@ def _drop(visitor: Visitor, case: Case) -> None:
     visitor.page.set_input_files("input[type=file]", case.file)
 
 
-def until_biplot(browser: Browser, server: Server, case: Case) -> float:
+def until(sign: str, browser: Browser, server: Server, case: Case) -> dict[str, float]:
+    """The seconds from the drop to this sign, and to those before it."""
     visitor = _visitor(browser, server)
     _drop(visitor, case)
-    seconds = visitor.page.wait_for_function("() => reached.biplot", polling=100).json_value() / 1000
+    visitor.page.wait_for_function("(sign) => reached.biplot && reached[sign]", arg=sign, polling=100)
+    times = {name: ms / 1000 for name, ms in visitor.page.evaluate("reached").items()}
     # Deleting the table stops its tests, which would slow whatever is timed next.
     visitor.page.evaluate("fetch(location.pathname, { method: 'DELETE' })")
     visitor.page.context.close()
     time.sleep(2)
-    return seconds
+    return times
 
 
 def _until_verdict(visitor: Visitor, case: Case) -> dict[str, float]:
