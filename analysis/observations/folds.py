@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, stdtr
 
-from pcascope.analysis.arrays import Indices, Mask, Vector
+from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.design import Design
 from pcascope.analysis.groups.strata import stratum_for
 from pcascope.analysis.groups.terms import Term
@@ -42,9 +42,9 @@ def leads_clearly(lead: Vector) -> bool:
 
 
 def beats_guessing(
-    truth: Vector, guesses: Vector, lead: Vector, tested: Mask, design: Design, classifies: bool
+    truth: Vector, guesses: Vector, lead: Vector, fold: Indices, design: Design, classifies: bool
 ) -> bool:
-    """`lead` is that over the baseline in each tested row."""
+    """`lead` is that over the baseline in each tested row. `fold` is that of every row, or −1."""
     if design.independent:
         return leads_clearly(lead)
     # Without the subjects or the months that it is tested on, the baseline does worse than chance. So the
@@ -56,12 +56,29 @@ def beats_guessing(
     else:
         better = bool(np.square(guesses - truth).mean() < truth.var())
         pair = [truth[:, None], guesses[:, None]]
+    tested = fold >= 0
     columns = np.zeros((2, len(tested), pair[0].shape[1]))
     columns[:, tested] = [each - each.mean(axis=0) for each in pair]
     stratum = stratum_for(Term("", columns[0]), tested, design, None)
+    if stratum.kind == "series":
+        columns = np.array([_without_jumps(each, fold, design.order) for each in columns])
     first, second = (stratum.levelled(stratum.units(each)).ravel() for each in columns)
     if not better or stratum.freedom < 2 or not second.any():
         return False
     correlation = float(first @ second / np.sqrt((first @ first) * (second @ second)))
     t = correlation * np.sqrt((stratum.freedom - 1) / max(1 - correlation**2, 1e-12))
     return bool(stdtr(stratum.freedom - 1, t) > ndtr(CONVINCING))
+
+
+def _without_jumps(columns: Matrix, fold: Indices, order: Indices) -> Matrix:
+    """The series rebuilt from its steps within folds, and centred.
+
+    Each new fold's model has learned where the target has drifted to, so its guesses jump the right way
+    although it foresees nothing.
+    """
+    rows = order[fold[order] >= 0]
+    steps = np.zeros_like(columns)
+    steps[rows[1:]] = np.diff(columns[rows], axis=0) * (np.diff(fold[rows]) == 0)[:, None]
+    levels = np.empty_like(columns)
+    levels[order] = np.cumsum(steps[order], axis=0)
+    return np.asarray(levels - levels.mean(axis=0))

@@ -146,8 +146,9 @@ def validate(
     if only_kept:
         learners = [learners[0], *(each for each in learners if each.components == min(kept, rank))]
 
-    guesses = np.full((len(learners), len(usable)), np.nan)
+    guesses, fold = np.full((len(learners), len(usable)), np.nan), np.full(len(usable), -1)
     for done, (train, test) in enumerate(folds):
+        fold[test] = done
         known, held = prepared.rows[train], prepared.rows[test]
         split = _split(table, recipe, target, known, table, held, learners, limits)
         runs = parallel_map(partial(split.predict, trees=VALIDATED_TREES, seed=seed), learners)
@@ -158,7 +159,7 @@ def validate(
                 progress((done + (at + 1) / len(learners)) / len(folds))
         del split, runs  # or two folds would be held while the next is prepared
 
-    tested = ~np.isnan(guesses[0])
+    tested = fold >= 0
     truth, guesses = target.values[prepared.rows[tested]], guesses[:, tested]
     if not np.ptp(truth):
         raise InputError(f"“{target.name}” is the same in all the rows that a model could be tested on.")
@@ -170,7 +171,7 @@ def validate(
     chosen = best if best_of_all else next(at for at in ranking if learners[at].components == min(kept, rank))
 
     def convinces(at: int) -> bool:
-        return beats_guessing(truth, guesses[at], losses[0] - losses[at], tested, design, classifies)
+        return beats_guessing(truth, guesses[at], losses[0] - losses[at], fold, design, classifies)
 
     if best_of_all:
         back = Remedy("Use the components kept", {"predict_with": "kept"})

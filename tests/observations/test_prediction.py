@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
+from benchmarks import claims
 from pcascope.analysis.design import Design
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations import prediction
@@ -86,3 +87,10 @@ def test_no_fold_is_prepared_with_the_rows_that_it_predicts(monkeypatch):
 def test_a_target_that_cannot_be_learned_is_refused(y, message):
     with pytest.raises(InputError, match=message):
         validated(table_of(factor_data(30), y=y))
+
+
+def test_a_drifting_target_is_predicted_only_if_it_is_related():
+    """Refitting lets a model catch up with any drift, which must not pass for foresight."""
+    assert claims.measure("drifting levels", ["prediction"], 20, 2027)[1] == "0.0%"
+    found = claims.measure("drifting levels", ["prediction"], 4, 2027, planted=True)[1]
+    assert float(found.rstrip("%")) >= 50
