@@ -11,6 +11,8 @@ from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.removed import level_means
 
 _FEWEST_MEANS = 5
+_SMOOTH = 0.2  # the correlation of one change with the next
+_ENOUGH_COLUMNS = 200
 
 
 def opened(prepared: Prepared) -> Floats:
@@ -48,3 +50,14 @@ def independent_views(table: Floats, design: Design) -> Iterator[Floats]:
         yield np.asfortranarray(table[later] - np.float32(design.persistence) * table[earlier])
     elif len(design.lengths) >= _FEWEST_MEANS and present[0]:
         yield np.asfortranarray(level_means(table, design.units), dtype=table.dtype)
+
+
+def changes_are_independent(table: Floats, design: Design) -> bool:
+    """Not so in a smooth series, where a rise is followed by a rise."""
+    earlier, later = design.neighbours()
+    columns = table[:, :: 1 + table.shape[1] // _ENOUGH_COLUMNS]
+    changes = columns[later] - columns[earlier]
+    changes -= changes.mean(axis=0)
+    changes *= inverse_root(squared_norms(changes))
+    followed = np.flatnonzero(later[:-1] == earlier[1:])
+    return bool(np.mean(np.sum(changes[followed] * changes[followed + 1], axis=0)) < _SMOOTH)

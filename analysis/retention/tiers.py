@@ -19,7 +19,7 @@ from pcascope.analysis.preparing import Preparation
 from pcascope.analysis.preparing.blocks import sample_rows
 from pcascope.analysis.progress import Progress, unwatched
 from pcascope.analysis.retention import dependence
-from pcascope.analysis.retention.decoupling import independent_views, opened
+from pcascope.analysis.retention.decoupling import changes_are_independent, independent_views, opened
 from pcascope.analysis.retention.residual_test import SETTLED
 from pcascope.analysis.retention.sequence import Sequence, run_sequence
 
@@ -103,7 +103,8 @@ def find_tiers(
     if fit.truncated and tiers.total == len(fit.eigenvalues):
         text = f"All {tiers.total} computed components stand out from noise, so there may be more."
         notices.append(Notice(text, level="warning"))
-    return replace(tiers, notices=tuple(notices), drifting=design.drifts)
+    drifting = design.drifts and changes_are_independent(prepared.tested, design)
+    return replace(tiers, notices=tuple(notices), drifting=drifting)
 
 
 @dataclass(frozen=True)

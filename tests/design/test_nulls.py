@@ -142,3 +142,12 @@ def test_rounding_does_not_decide_the_draws_of_a_wide_table():
     values = rng.normal(size=(10, 1700))
     draws = [permuted(values * factors, permutations=19)[2].draws for factors in (1, rng.uniform(1, 2, 1700))]
     np.testing.assert_allclose(*draws, rtol=1e-4)
+
+
+def test_the_changes_of_a_smooth_series_are_not_taken_for_independent():
+    def in_changes(name, strength, seed):
+        frame = ALL_DESIGNS[name](np.random.default_rng(seed), True, strength)
+        return analysed(frame, permutations=99).get(TIERS).in_changes(0.05)
+
+    assert not any(in_changes("cycles of their own", 0, seed) for seed in range(8))
+    assert in_changes("drifting levels", ORDINARY, 0) == 1
