@@ -13,7 +13,7 @@ run: .venv/installed
 	$(BIN)/pcascope serve --port $(PORT)
 
 test: .venv/installed-dev programs
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: .venv/installed-dev
 	@command -v npx >/dev/null || { $(APT) npm; }

@@ -27,6 +27,7 @@ FIRST_ROUND = 100  # at most, so that a provisional verdict comes early
 KEPT_EIGENVALUES = 2**24  # over all draws
 SPARE_BYTES = 2**28  # what the threads may hold together, however small the table
 DEAR_FROM, _VERY_DEAR_FROM = 200, 1_000  # the table's shorter side
+_BRIEF_PRODUCTS = 1_000_000  # cells; threads that screen smaller tables only wait for Python's lock
 _SLOW_ROUND = 50  # draws; a route that makes fewer in a round keeps the first look waiting
 
 
@@ -62,7 +63,7 @@ class Rounds:
         results = parallel_map(
             lambda index: self._round(index, self.sizes[index], self.width),
             rounds,
-            most_threads=max(1, max(SPARE_BYTES, 2 * self.prepared.matrix.nbytes) // self.route.round_bytes),
+            most_threads=self._most_threads(),
             waiting=lambda: progress(done / total),
         )
         with closing(results):
@@ -83,6 +84,12 @@ class Rounds:
 
     def run(self, progress: Progress = unwatched) -> PermutationTest:
         return self.summary(list(self.draw(range(len(self.sizes)), progress)))
+
+    def _most_threads(self) -> int:
+        matrix = self.prepared.matrix
+        if self.screen and isinstance(self.route, Direct) and matrix.size < _BRIEF_PRODUCTS:
+            return 1
+        return max(1, max(SPARE_BYTES, 2 * matrix.nbytes) // self.route.round_bytes)
 
     def _draws_in_each_round(self, permutations: int) -> tuple[int, ...]:
         usual = self.route.round_draws
