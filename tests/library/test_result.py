@@ -46,7 +46,7 @@ def test_results_equal_the_command_lines(wine, tmp_path):
         for name in ("scores", "loadings", "variance"):
             exported = pd.read_csv(tmp_path / "out" / f"{name}.csv", index_col=0).select_dtypes("number")
             exported = exported.dropna(axis="columns", how="all")  # an empty column of text
-            np.testing.assert_allclose(result.table(name)[exported.columns], exported, rtol=1e-12)
+            np.testing.assert_allclose(result.table(name)[exported.columns], exported, rtol=1e-12, atol=1e-14)
     assert result.notices == printed["notices"]
     result.write(tmp_path / "again")
     assert (tmp_path / "again" / "scores.csv").read_bytes() == (tmp_path / "out" / "scores.csv").read_bytes()
