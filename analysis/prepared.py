@@ -38,6 +38,11 @@ class Prepared:
     sample_size: int | None = None  # the rows behind such a file, if known; the stand-in then has as many
 
     @property
+    def can_be_tested(self) -> bool:
+        """Not a file of correlations without its sample size."""
+        return self.has_rows or bool(self.sample_size)
+
+    @property
     def tested(self) -> Matrix:
         """The matrix that tests run on: any filling but the mean would invent correlation."""
         return self.matrix if self.mean_filled is None else self.mean_filled

@@ -59,8 +59,7 @@ def why_undefined(analysis: Analysis, rule: Rule) -> str | None:
 
 
 def _can_be_tested(analysis: Analysis) -> bool:
-    prepared = analysis.get(PREPARATION).prepared
-    return prepared.has_rows or bool(prepared.sample_size)
+    return analysis.get(PREPARATION).prepared.can_be_tested
 
 
 def _rules(analysis: Analysis, rule: Rule) -> Rules:

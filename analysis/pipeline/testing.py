@@ -8,7 +8,6 @@ from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT, fitted
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.stage import Analysis, stage
-from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.progress import Progress
 
 
@@ -19,11 +18,7 @@ def _gathered(analysis: Analysis, rounds: nulls.Rounds, progress: Progress) -> n
 def pilot_draws(analysis: Analysis) -> int:
     """0 unless the table is large both ways."""
     prepared = analysis.get(PREPARATION).prepared
-    return nulls.pilot_draws(prepared, analysis.options.permutations) if _can_be_tested(prepared) else 0
-
-
-def _can_be_tested(prepared: Prepared) -> bool:
-    return prepared.has_rows or bool(prepared.sample_size)
+    return nulls.pilot_draws(prepared, analysis.options.permutations) if prepared.can_be_tested else 0
 
 
 @stage("pilot", "Shuffling the table", needs=[DESIGN, PREPARATION, FIT], reads=["permutations", "seed"])
@@ -43,7 +38,7 @@ def PILOT(analysis: Analysis, progress: Progress) -> nulls.PermutationTest | Non
 )
 def TEST(analysis: Analysis, progress: Progress) -> nulls.PermutationTest:
     prepared, fit, options = analysis.get(PREPARATION).prepared, analysis.get(FIT), analysis.options
-    if not _can_be_tested(prepared):
+    if not prepared.can_be_tested:
         return nulls.untested(fit)
     design, pilot = analysis.get(DESIGN), analysis.get(PILOT)
     rounds = nulls.Rounds(prepared, fit, options.permutations, options.seed, design, pilot)
@@ -59,7 +54,7 @@ def TEST(analysis: Analysis, progress: Progress) -> nulls.PermutationTest:
 def STANDARDISED_TEST(analysis: Analysis, progress: Progress) -> nulls.PermutationTest | None:
     """Only where variables of very unequal variance may blind the test of the table as it is."""
     prepared, options = nulls.standardised(analysis.get(PREPARATION).prepared), analysis.options
-    if not prepared or not _can_be_tested(prepared):
+    if not prepared or not prepared.can_be_tested:
         return None
     return nulls.permutation_test(
         prepared,

@@ -106,7 +106,7 @@ def kaiser_threshold(prepared: Prepared, fit: Fit) -> float:
 
 def bartlett_obstacle(prepared: Prepared, design: Design) -> str | None:
     """Why χ² is not the distribution of Bartlett's statistics here."""
-    if not prepared.has_rows and not prepared.sample_size:
+    if not prepared.can_be_tested:
         return "it needs the sample size"
     if not design.independent or prepared.removed:
         return "it needs independent rows"
