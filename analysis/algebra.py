@@ -1,13 +1,17 @@
 """The array arithmetic that the statistics share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy.linalg import eigh_tridiagonal, eigvalsh_tridiagonal, lapack
+from scipy.linalg import eigh_tridiagonal, eigvalsh_tridiagonal, get_blas_funcs, lapack
+from scipy.sparse.linalg import LinearOperator
 
 from pcascope.analysis.arrays import Floats, Indices, Mask, Matrix, Vector
-from pcascope.analysis.blocks import CACHED_CELLS, blocks
+from pcascope.analysis.blocks import blocks, product_blocks
+from pcascope.analysis.parallel import parallel_map
 from pcascope.analysis.prepared import Prepared
 
 # The power of its standard deviation that each scaling divides a variable by.
@@ -15,16 +19,21 @@ SCALING_POWER = {"unit": 1.0, "pareto": 0.5, "none": 0.0}
 
 LARGEST_EXACT = 2000
 _SMALL = 100  # up to this size, all eigenvectors cost little more than a few
+VERY_LARGE = 12_000_000  # cells
+_STRIP = 128  # rows of a matrix of products
+_WORTH_THREADS = 300_000_000  # multiplications
 
 
 def gram(rows: Floats, factors: Vector | None = None) -> Matrix:
     """The smaller of X'X and XX', which share their positive eigenvalues. Factors scale the columns."""
     n, p = rows.shape
+    parts: Iterable[Floats]
     if factors is None:
-        return (rows.T @ rows if n >= p else rows @ rows.T).astype(np.float64, copy=False)
-    if n >= p:
-        return summed_products(rows[some] * factors for some in blocks(n, p)).astype(np.float64, copy=False)
-    parts = ((rows[:, some] * factors[some]).T for some in blocks(p, n))
+        parts = [rows if n >= p else rows.T]
+    elif n >= p:
+        parts = (rows[some] * factors for some in product_blocks(n, p))
+    else:
+        parts = ((rows[:, some] * factors[some]).T for some in product_blocks(p, n))
     return summed_products(parts).astype(np.float64, copy=False)
 
 
@@ -32,15 +41,32 @@ def summed_products(parts: Iterable[Floats]) -> Floats:
     """X'X, from X a few rows at a time."""
     parts = iter(parts)
     first = next(parts)
-    total = first.T @ first
-    del first
-    for part in parts:
-        # In strips below the diagonal, so that no second matrix of this size is needed.
-        for some in blocks(len(total), len(total), CACHED_CELLS):
-            total[some, : some.stop] += part[:, some].T @ part[:, : some.stop]
-    for some in blocks(len(total), len(total), CACHED_CELLS):
+    size = first.shape[1]
+    if size < 3 * _STRIP:
+        return sum((part.T @ part for part in parts), first.T @ first)
+    # In strips below the diagonal, which the cores share, and which need no second matrix of this size.
+    total, strips = np.zeros((size, size), first.dtype), list(blocks(size, 1, _STRIP))
+
+    def add(part: Floats, some: slice) -> None:
+        total[some, : some.stop] += part[:, some].T @ part[:, : some.stop]
+
+    for part in chain([first], parts):
+        spread = parallel_map if len(part) * size**2 > _WORTH_THREADS else map
+        list(spread(partial(add, part), reversed(strips)))
+    for some in strips:
         total[: some.start, some] = total[some, : some.start].T
     return total
+
+
+def as_symmetric(symmetric: Floats, step: Callable[[], object] = lambda: None) -> LinearOperator:
+    """For ARPACK, which calls `step` with each product. Reading one triangle takes half the time."""
+    stored, times = np.ascontiguousarray(symmetric).T, get_blas_funcs("symv", [symmetric])
+
+    def matvec(vector: Floats) -> Floats:
+        step()
+        return np.asarray(times(1, stored, vector))
+
+    return LinearOperator(symmetric.shape, matvec, dtype=symmetric.dtype)
 
 
 def squared_norms(rows: Floats) -> Vector:
@@ -85,9 +111,9 @@ def axes(rows: Floats, count: int) -> tuple[Vector, Matrix]:
     return values[:count], vectors
 
 
-def condensed(rows: Floats) -> Floats:
+def condensed(rows: Floats, widest: int = LARGEST_EXACT) -> Floats:
     """As few rows as it pays to make, with the same X'X."""
-    if rows.shape[0] <= rows.shape[1] or rows.shape[1] > LARGEST_EXACT:
+    if rows.shape[0] <= rows.shape[1] or rows.shape[1] > min(widest, LARGEST_EXACT):
         return rows
     products = gram(rows)
     lengths = np.sqrt(np.diag(products))

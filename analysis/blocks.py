@@ -12,3 +12,9 @@ def blocks(count: int, cells_each: int, cells: int | None = None) -> Iterator[sl
         cells = min(CACHED_CELLS, max(_FEWEST_CELLS, count * cells_each // 32))
     step = max(1, cells // max(1, cells_each))
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def product_blocks(count: int, size: int) -> Iterator[slice]:
+    """Runs of rows for summing X'X. Each run passes over all size² sums, so a large size needs long runs."""
+    long_run = min(count // 32, size) * size
+    return blocks(count, size, long_run if long_run > CACHED_CELLS else None)

@@ -4,14 +4,17 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.linalg import eigsh
 
-from pcascope.analysis.algebra import LARGEST_EXACT, eigenpairs, squared_norms, summed_products
+from pcascope.analysis.algebra import LARGEST_EXACT, as_symmetric, eigenpairs, squared_norms, summed_products
 from pcascope.analysis.arrays import Matrix, Vector
 from pcascope.analysis.blocks import blocks
-from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.progress import Progress, between, unwatched
 
 LEADING = 50  # when both sides are longer than LARGEST_EXACT, only so many components are computed
 _STEP = 10_000_000_000  # multiplications between reports of progress
+_LONG_SIDES = 500
 
 # A matrix of products gives eigenvalues down to this share of the largest to about ten digits.
 _RESOLVED = 1e-6
@@ -59,7 +62,7 @@ def fit_pca(matrix: Matrix, progress: Progress = unwatched) -> Fit:
     """Fit a centred matrix."""
     n, p = matrix.shape
     truncated = min(n, p) > LARGEST_EXACT
-    squares, weights = (_leading if truncated else _tall if n > p else _wide)(matrix, progress)
+    squares, weights = (_tall if n > p else _wide)(matrix, progress)
     eigenvalues, variances = squares / (n - 1), column_variances(matrix)
     exists = eigenvalues > _CANCELLED**2 * np.einsum("jk,jk,j->k", weights, weights, variances)
     if not exists.all():
@@ -73,35 +76,40 @@ def column_variances(matrix: Matrix) -> Vector:
     return squared_norms(matrix) / (len(matrix) - 1)
 
 
-def _leading(matrix: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
-    """ARPACK, as in scikit-learn, but with no copy of the matrix and with a way to cancel."""
-    from scipy.sparse.linalg import LinearOperator, svds
-
-    steps = itertools.count()
-
-    def times(vector: Vector) -> Vector:
-        progress(1 - 0.995 ** next(steps))  # it takes a few hundred
-        return matrix @ vector
-
-    operator = LinearOperator(matrix.shape, matvec=times, rmatvec=matrix.T.__matmul__, dtype=matrix.dtype)
-    _, singular, right = svds(operator, LEADING, rng=0)
-    return np.asarray(singular[::-1] ** 2, dtype=float), right[::-1].T
-
-
 def _products(rows: Matrix, progress: Progress) -> Matrix:
     """X'X, with a chance to cancel several times a second."""
     n, p = rows.shape
 
     def part(some: slice) -> Matrix:
-        progress(0.8 * some.stop / n)
+        progress(some.start / n)
         return rows[some]
 
     return np.asarray(summed_products(map(part, blocks(n, p * p, _STEP))))
 
 
+def _is_large(rows: Matrix) -> bool:
+    """scikit-learn's solvers would do the same work in one long call, and on several copies."""
+    size = rows.shape[1]
+    return bool(size > min(_LONG_SIDES, LARGEST_EXACT) or rows.size * size > 2 * _STEP)
+
+
+def _large_eigenpairs(rows: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
+    """Of X'X: all of them by LAPACK, or the leading ones by ARPACK."""
+    products = _products(rows, between(progress, 0, 0.5))
+    if len(products) > LARGEST_EXACT:
+        steps = itertools.count()  # it takes a few hundred
+        operator = as_symmetric(products, lambda: progress(1 - 0.5 * 0.995 ** next(steps)))
+        start = np.random.default_rng(0).standard_normal(len(products))
+        squares, axes = eigsh(operator, LEADING, which="LA", v0=start)
+    else:
+        progress(0.5)
+        squares, axes = eigh(products.T, overwrite_a=True, check_finite=False)
+    return np.maximum(squares[::-1], 0), axes[:, ::-1]
+
+
 def _tall(matrix: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
-    if matrix.size * matrix.shape[1] > 2 * _STEP:  # scikit-learn's solver does the same in one long call
-        return _refined(matrix, *eigenpairs(_products(matrix, progress)))
+    if _is_large(matrix):
+        return _refined(matrix, *_large_eigenpairs(matrix, progress))
     from sklearn.decomposition import PCA
 
     model = PCA(svd_solver="covariance_eigh").fit(matrix)
@@ -110,11 +118,15 @@ def _tall(matrix: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
 
 def _wide(matrix: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
     """The same PCA from the products of the rows, which are far fewer than those of the columns."""
-    from sklearn.decomposition import KernelPCA
-
     n, p = matrix.shape
-    model = KernelPCA(n, kernel="precomputed", eigen_solver="dense").fit(_products(matrix.T, progress))
-    squares, axes = _refined(matrix.T, model.eigenvalues_, model.eigenvectors_)
+    if _is_large(matrix.T):
+        squares, axes = _refined(matrix.T, *_large_eigenpairs(matrix.T, between(progress, 0, 0.8)))
+    else:
+        from sklearn.decomposition import KernelPCA
+
+        products = _products(matrix.T, between(progress, 0, 0.8))
+        model = KernelPCA(n, kernel="precomputed", eigen_solver="dense").fit(products)
+        squares, axes = _refined(matrix.T, model.eigenvalues_, model.eigenvectors_)
     count = int(np.count_nonzero(squares[: n - 1]))
     squares, weights = squares[:count], np.empty((p, count), order="F")
     for some in blocks(count, n * p, _STEP // 2):

@@ -8,3 +8,8 @@ Progress = Callable[[float], None]
 
 def unwatched(fraction: float) -> None:
     """The progress of a computation that nobody follows."""
+
+
+def between(progress: Progress, start: float, end: float) -> Progress:
+    """For a part of the work, which takes the whole from one fraction to another."""
+    return lambda done: progress(start + done * (end - start))

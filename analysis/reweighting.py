@@ -15,7 +15,7 @@ from pcascope.analysis.algebra import (
     summed_products,
 )
 from pcascope.analysis.arrays import Floats, Indices, Vector
-from pcascope.analysis.blocks import blocks
+from pcascope.analysis.blocks import blocks, product_blocks
 from pcascope.analysis.prepared import Prepared
 
 # From the variances of some columns, and which columns they are, to the factors that scale them.
@@ -83,14 +83,15 @@ def refit(
     if min(len(distinct), p) > LARGEST_EXACT:
         values, weights = axes(scaled(slice(None)), eigenvalues or count)
     elif len(distinct) >= p:
-        products = summed_products(centred(some, slice(None)) for some in blocks(len(distinct), p))
+        products = summed_products(centred(some, slice(None)) for some in product_blocks(len(distinct), p))
         variances[:] = np.diag(products)
         factors[:] = rescale(variances, slice(None))
         products *= factors
         products *= factors[:, None]
         values, weights = spectrum(products, count)
     else:
-        values, left = spectrum(summed_products(scaled(some).T for some in blocks(p, len(distinct))), count)
+        parts = (scaled(some).T for some in product_blocks(p, len(distinct)))
+        values, left = spectrum(summed_products(parts), count)
         # Below rounding, a component does not exist.
         real = values[:count] * (values[:count] > 10 * np.finfo(precision).eps * values[0])
         mixtures = np.zeros((n, len(real)))

@@ -24,8 +24,8 @@ SLOW_SHAPES = ((100, 20_000), (1_500, 260), (100_000, 50), (1_000_000, 20), (2_0
 def design_effects(prepared: Prepared, rounds: int, seed: int) -> tuple[float, float]:
     """At p = 0.5 and at p = 0.05."""
     fit = fit_pca(prepared.matrix)
-    size = max(Rounds(prepared, fit, 9_999, seed).sizes)
-    drawn = Rounds(prepared, fit, size * (rounds + 2), seed).draw(range(2, rounds + 2))
+    size = max(Rounds(prepared, fit.eigenvalues, 9_999, seed).sizes)
+    drawn = Rounds(prepared, fit.eigenvalues, size * (rounds + 2), seed).draw(range(2, rounds + 2))
     first = np.array([draws[:, 0] for draws in drawn])
 
     def effect(p_value: float) -> float:

@@ -106,7 +106,7 @@ def _design_control(rows: str, guessed: bool) -> Component:
 
 
 def first_look(count: int) -> str:
-    """After the first few draws of a large table."""
+    """Of a large table, before its test has a verdict."""
     found = (
         f"at least {counted(count, 'component')} stand{'s' * (count == 1)}" if count else "nothing stands far"
     )

@@ -97,21 +97,40 @@ class Columns:
         p, n = self.values.shape
         lengths = np.full(p, n) if self.observed is None else np.count_nonzero(self.observed, axis=1)
         table = np.empty((p, n), self.dtype)
+        cells = table.ravel()
+        # To close up a variable's observed values, its last few stand in its gaps while it is rotated.
+        gaps = early_gaps = last_values = np.arange(0)
+        if self.observed is not None:
+            early = np.arange(n) < lengths[:, None]
+            gaps, early_gaps, last_values = map(
+                np.flatnonzero, (~self.observed, early & ~self.observed, ~early & self.observed)
+            )
         for sharing in blocks(count, 1, _sharing(lengths)):
             self.shuffle_into(table, rng)
             yield table[None]
             for _ in range(sharing.start + 1, sharing.stop):
-                shifts = (rng.random(self.sources)[self.source] * lengths).astype(np.intp)
-                for at, shift in enumerate(shifts.tolist()):
-                    row, cells = table[at], slice(None) if self.observed is None else self.observed[at]
-                    values = row[cells]
-                    row[cells] = np.concatenate((values[shift:], values[:shift]))
+                cells[early_gaps] = cells[last_values]
+                _rotate(table, lengths, (rng.random(self.sources)[self.source] * lengths).astype(np.intp))
+                cells[last_values] = cells[early_gaps]
+                cells[gaps] = 0
                 yield table[None]
 
     def shuffle_into(self, table: Floats, rng: np.random.Generator) -> None:
         for some, values in self.shuffled(rng):
             seen = self.observed
             table[some] = values.reshape(table[some].shape) if seen is None else placed(values, seen[some])
+
+
+def _rotate(table: Floats, lengths: Indices, shifts: Indices) -> None:
+    """The first so many cells of each row, in place. The other cells are spoilt."""
+    p, n = table.shape
+    twice = np.zeros((max(1, CACHED_CELLS // n), 2 * n), table.dtype)
+    windows = sliding_window_view(twice, n, axis=1, writeable=True)
+    for some in blocks(p, 1, len(twice)):
+        rows = np.arange(some.stop - some.start)
+        twice[: len(rows), :n] = table[some]
+        windows[rows, lengths[some]] = table[some]
+        table[some] = windows[rows, shifts[some]]
 
 
 def _sharing(lengths: Indices, uses: int = 1) -> int:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pcascope.analysis.algebra import VERY_LARGE, summed_products
 from pcascope.analysis.arrays import Floats
 from pcascope.analysis.nulls.centring import Centring
 from pcascope.analysis.nulls.columns import Columns
 from pcascope.analysis.nulls.eigenvalues import SINGLE_FROM
 
-LARGE, _LONG = 250_000, 300  # cells, rows
+LARGE = 250_000  # cells
 
 
 def round_draws(columns: Columns, nanoseconds_per_cell: float) -> int:
@@ -22,7 +23,7 @@ def round_draws(columns: Columns, nanoseconds_per_cell: float) -> int:
 def products(tables: Floats) -> Floats:
     """Of the shorter side of each table."""
     short = tables if tables.shape[1] <= tables.shape[2] else tables.mT
-    return short @ short.mT
+    return summed_products([short[0].T])[None] if short.size >= VERY_LARGE else short @ short.mT
 
 
 class Direct:
@@ -32,8 +33,8 @@ class Direct:
         self.columns, self.centring = columns, centring
         size = min(columns.values.shape)
         self.round_draws = round_draws(columns, 3)
-        # Centring would spoil a table that is rotated again, and short columns are slow to rotate one by one.
-        self.in_place = not centring and columns.values.size > LARGE and columns.values.shape[1] >= _LONG
+        # Centring would spoil a table that is rotated again.
+        self.in_place = not centring and columns.values.size > LARGE
         self.round_bytes = (1 if self.in_place else 3) * columns.nbytes + size**2 * columns.dtype.itemsize
 
     def tables(self, rng: np.random.Generator, draws: int) -> Iterator[Floats]:

@@ -6,8 +6,9 @@ from functools import cache
 from importlib import import_module
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, eigsh
 
-from pcascope.analysis.algebra import LARGEST_EXACT
+from pcascope.analysis.algebra import LARGEST_EXACT, as_symmetric
 from pcascope.analysis.arrays import Floats
 from pcascope.analysis.pca import LEADING
 
@@ -19,19 +20,26 @@ def leading_eigenvalues(grams: Floats, count: int) -> Floats:
     size = grams.shape[1]
     values: Floats
     if size > LARGEST_EXACT and count <= LEADING:
-        from scipy.sparse.linalg import eigsh
-
-        # The eigenvalues' error is about the square of this tolerance.
         tolerance = 1e-4 if grams.dtype == np.float32 else 1e-8
-        start = np.random.default_rng(0).standard_normal(len(grams[0])).astype(grams.dtype)
-        values = np.sort(
-            [eigsh(gram, count, tol=tolerance, return_eigenvectors=False, v0=start) for gram in grams]
-        )
+        values = np.array([by_lanczos(as_symmetric(gram), count, tolerance) for gram in grams])
     elif size >= SINGLE_FROM and grams.dtype == np.float32 and (ssyev := _ssyev()):
         values = np.array([_single_precision(ssyev, gram) for gram in grams])
     else:
         values = np.linalg.eigvalsh(grams)
     return values[:, ::-1][:, :count].clip(min=0)
+
+
+def by_lanczos(symmetric: Floats | LinearOperator, count: int, tolerance: float) -> Floats:
+    """The largest few, ascending. Their error is about the square of the tolerance."""
+    start = np.random.default_rng(0).standard_normal(symmetric.shape[0]).astype(symmetric.dtype)
+    return np.sort(eigsh(symmetric, count, which="LA", tol=tolerance, v0=start, return_eigenvectors=False))
+
+
+def as_products(table: Floats) -> LinearOperator:
+    """The products of the table's shorter side. A few vectors are multiplied sooner than they are summed."""
+    short = table if table.shape[0] <= table.shape[1] else table.T
+    size = len(short)
+    return LinearOperator((size, size), lambda vector: short @ (vector @ short), dtype=short.dtype)
 
 
 @cache

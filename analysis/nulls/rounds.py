@@ -4,18 +4,18 @@ Where eigenvalues are dear, a short test comes first: the pilot. It shows which 
 whether the others stand so high that the remaining draws can be screened.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 import numpy as np
 
 from pcascope.analysis.algebra import leading
-from pcascope.analysis.arrays import Floats
+from pcascope.analysis.arrays import Floats, Vector
 from pcascope.analysis.design import Design
 from pcascope.analysis.nulls.columns import MOST_SHARING
-from pcascope.analysis.nulls.direct import Direct, products
 from pcascope.analysis.nulls.eigenvalues import leading_eigenvalues
-from pcascope.analysis.nulls.routes import choose_route
+from pcascope.analysis.nulls.routes import TableRoute, choose_route
 from pcascope.analysis.nulls.screening import Screen
 from pcascope.analysis.nulls.summary import PermutationTest, observed_eigenvalues, summarise
 from pcascope.analysis.parallel import parallel_map
@@ -26,9 +26,10 @@ from pcascope.analysis.progress import Progress, unwatched
 FIRST_ROUND = 100  # at most, so that a provisional verdict comes early
 KEPT_EIGENVALUES = 2**24  # over all draws
 SPARE_BYTES = 2**28  # what the threads may hold together, however small the table
+_SPARE_MATRICES = 1.75  # and beside a large one
 DEAR_FROM, _VERY_DEAR_FROM = 200, 1_000  # the table's shorter side
-_BRIEF_PRODUCTS = 1_000_000  # cells; threads that screen smaller tables only wait for Python's lock
-_SLOW_ROUND = 50  # draws; a route that makes fewer in a round keeps the first look waiting
+_PILOT_ROUNDS = 4  # at least, so that the cores can share it
+_SQUARISH = 16  # up to this ratio of the sides, a table is screened sooner than its products are made
 
 
 def pilot_draws(prepared: Prepared, permutations: int) -> int:
@@ -44,16 +45,17 @@ class Rounds:
     def __init__(
         self,
         prepared: Prepared,
-        fit: Fit,
+        observed: Vector,
         permutations: int,
         seed: int,
         design: Design | None = None,
         pilot: PermutationTest | None = None,
     ) -> None:
-        self.prepared, self.seed, self.pilot = prepared, seed, pilot
-        self.route = choose_route(prepared, design)
-        self.observed = pilot.observed if pilot else observed_eigenvalues(prepared, fit)
+        self.prepared, self.observed, self.seed, self.pilot = prepared, observed, seed, pilot
         self.screen = Screen.after(pilot, len(prepared.matrix)) if pilot else None
+        shape = prepared.matrix.shape
+        squarish = max(shape) < _SQUARISH * min(shape)
+        self.route = choose_route(prepared, design, whole_tables=squarish and self.screen is not None)
         self.sizes = self._draws_in_each_round(permutations)
         self.width = self._eigenvalues_kept(permutations)
 
@@ -86,20 +88,18 @@ class Rounds:
         return self.summary(list(self.draw(range(len(self.sizes)), progress)))
 
     def _most_threads(self) -> int:
-        matrix = self.prepared.matrix
-        if self.screen and isinstance(self.route, Direct) and matrix.size < _BRIEF_PRODUCTS:
-            return 1
-        return max(1, max(SPARE_BYTES, 2 * matrix.nbytes) // self.route.round_bytes)
+        spare = max(SPARE_BYTES, int(_SPARE_MATRICES * self.prepared.matrix.nbytes))
+        return max(1, spare // self.route.round_bytes)
 
     def _draws_in_each_round(self, permutations: int) -> tuple[int, ...]:
         usual = self.route.round_draws
-        if self.screen and isinstance(self.route, Direct):  # shuffling is then the dear part
+        if self.screen and isinstance(self.route, TableRoute):  # shuffling is then the dear part
             usual = max(usual, MOST_SHARING)
         if self.pilot:
             first, left = [], permutations - self.pilot.permutations if self.pilot.undecided else 0
-        elif usual < _SLOW_ROUND and min(self.prepared.matrix.shape) >= DEAR_FROM:
-            first, left = [1, 1], permutations
         else:
+            if min(self.prepared.matrix.shape) >= DEAR_FROM:
+                usual = min(usual, math.ceil(permutations / _PILOT_ROUNDS))
             first, left = [min(FIRST_ROUND, usual, permutations)], permutations
         full, rest = divmod(left - sum(first), usual)
         return (*first, *[usual] * full, *[rest] * (rest > 0))
@@ -118,26 +118,10 @@ class Rounds:
     def _round(self, index: int, draws: int, width: int) -> Floats:
         rng = np.random.default_rng([self.seed, index, bool(self.pilot)])
         if self.screen:
-            values = list(self._screened(self.screen, rng, draws, width))
+            values = list(self.screen.eigenvalues(self.route, rng, draws, width))
         else:
             values = [leading_eigenvalues(grams, width) for grams in self.route.grams(rng, draws)]
         return np.concatenate(values) / (len(self.prepared.matrix) - 1)
-
-    def _screened(self, screen: Screen, rng: np.random.Generator, draws: int, width: int) -> Iterator[Floats]:
-        """Zeros stand for the eigenvalues of a draw that is cleared."""
-        route, [starts] = self.route, rng.spawn(1)
-        as_tables = isinstance(route, Direct)
-        batches = route.tables(rng, draws) if isinstance(route, Direct) else route.grams(rng, draws)
-        for matrix in (matrix for batch in batches for matrix in batch):
-            start = starts.standard_normal(len(matrix)).astype(matrix.dtype)
-            if screen.clears(_times_products(matrix) if as_tables else matrix.__matmul__, start):
-                yield np.zeros((1, width), matrix.dtype)
-            else:
-                yield leading_eigenvalues(products(matrix[None]) if as_tables else matrix[None], width)
-
-
-def _times_products(table: Floats) -> Callable[[Floats], Floats]:
-    return lambda vector: table @ (vector @ table)
 
 
 def permutation_test(
@@ -150,6 +134,6 @@ def permutation_test(
     progress: Progress = unwatched,
 ) -> PermutationTest:
     """The whole test at once."""
-    first = pilot_draws(prepared, permutations)
-    pilot = Rounds(prepared, fit, first, seed, design).run(lambda _: progress(0)) if first else None
-    return Rounds(prepared, fit, permutations, seed, design, pilot).run(progress)
+    observed, first = observed_eigenvalues(prepared, fit), pilot_draws(prepared, permutations)
+    pilot = Rounds(prepared, observed, first, seed, design).run(lambda _: progress(0)) if first else None
+    return Rounds(prepared, observed, permutations, seed, design, pilot).run(progress)

@@ -1,7 +1,7 @@
 """The choice among the ways to draw the null."""
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -29,8 +29,14 @@ class Route(Protocol):
         """Sums of products of the null tables' shorter side, in batches (draws × size × size)."""
 
 
-def choose_route(prepared: Prepared, design: Design | None = None) -> Route:
-    """Without a design, the rows are independent."""
+@runtime_checkable
+class TableRoute(Route, Protocol):
+    def tables(self, rng: np.random.Generator, draws: int, /) -> Iterator[Floats]:
+        """The null tables themselves, in batches (tables × p × n), each of which may overwrite the last."""
+
+
+def choose_route(prepared: Prepared, design: Design | None = None, *, whole_tables: bool = False) -> Route:
+    """Without a design, the rows are independent. With `whole_tables`, the route has them if any does."""
     if prepared.correlation == "polychoric":
         return Polychoric(Rebuilding(prepared, design))
     n, p = prepared.matrix.shape
@@ -38,12 +44,15 @@ def choose_route(prepared: Prepared, design: Design | None = None) -> Route:
     if prepared.origin:
         return Rebuilding(prepared, design)
     if removed and removed.rank > _NEGLIGIBLE_REMOVAL * (n - p):
-        return _after_removal(prepared, removed, design) or Rebuilding(prepared, design)
+        quick = None if whole_tables else _after_removal(prepared, removed, design)
+        return quick or Rebuilding(prepared, design)
     columns, centring = independent_columns(prepared)
     if design and design.basis:
         if columns.observed is not None and (centring or not are_scattered(columns.observed, columns.source)):
             return Rebuilding(prepared, design)
         columns = Coefficients.of(columns, design.basis)
+    if whole_tables:
+        return Direct(columns, centring)
     route: Route | None = None
     if tall.suits(columns):
         flipped = isinstance(columns, Coefficients)

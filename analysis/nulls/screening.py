@@ -4,13 +4,16 @@ Where those stand well above the null's largest eigenvalue, a few products with 
 table needs neither its sums of products nor its eigenvalues.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from pcascope.analysis.arrays import Floats
+from pcascope.analysis.nulls.direct import products
+from pcascope.analysis.nulls.eigenvalues import as_products, leading_eigenvalues
+from pcascope.analysis.nulls.routes import Route, TableRoute
 from pcascope.analysis.nulls.summary import PermutationTest
 
 _LEAST_GAP = 1.1  # with less room between the two, the eigenvalues are quicker
@@ -31,6 +34,17 @@ class Screen:
         if not 0 < _LEAST_GAP * usual < threshold:
             return None
         return cls(usual * (rows - 1), threshold * (rows - 1))
+
+    def eigenvalues(self, route: Route, rng: np.random.Generator, draws: int, width: int) -> Iterator[Floats]:
+        """The leading ones of each draw, or zeros where it is cleared."""
+        [starts], as_tables = rng.spawn(1), isinstance(route, TableRoute)
+        for batch in route.tables(rng, draws) if isinstance(route, TableRoute) else route.grams(rng, draws):
+            for matrix in batch:
+                gram = as_products(matrix) if as_tables else matrix
+                if self.clears(gram.dot, starts.standard_normal(gram.shape[0]).astype(matrix.dtype)):
+                    yield np.zeros((1, width), matrix.dtype)
+                else:
+                    yield leading_eigenvalues(products(matrix[None]) if as_tables else matrix[None], width)
 
     def clears(self, times: Callable[[Floats], Floats], start: Floats) -> bool:
         """Whether the matrix that `times` multiplies by has no eigenvalue at the threshold or above.

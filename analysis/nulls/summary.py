@@ -12,7 +12,6 @@ from pcascope.analysis.pca import Fit, fit_pca
 from pcascope.analysis.prepared import Prepared
 
 CONFIDENCE = 0.95  # of the Monte Carlo interval around a p-value
-_FAR_AHEAD = 1.1
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,6 @@ class PermutationTest:
     def undecided(self) -> int:
         """How many components come before the first that has clearly failed, at any α."""
         return leading(self.p_low[: self.draws.shape[1]] <= MAX_ALPHA)
-
-    @property
-    def far_ahead(self) -> int:
-        """How many lie well above every draw so far. In a large table, two draws are enough to tell."""
-        return leading(self.observed[: self.draws.shape[1]] > _FAR_AHEAD * self.draws.max(axis=0))
 
     def count(self, alpha: float) -> int:
         """The number of components before the first that is not significant."""

@@ -21,12 +21,20 @@ def pilot_draws(analysis: Analysis) -> int:
     return nulls.pilot_draws(prepared, analysis.options.permutations) if prepared.can_be_tested else 0
 
 
-@stage("pilot", "Shuffling the table", needs=[DESIGN, PREPARATION, FIT], reads=["permutations", "seed"])
+@stage("first_look", "Shuffling the table", needs=[DESIGN, PREPARATION, FIT], reads=["seed"])
+def FIRST_LOOK(analysis: Analysis, progress: Progress) -> nulls.FirstLook:
+    prepared, fit, design = analysis.get(PREPARATION).prepared, analysis.get(FIT), analysis.get(DESIGN)
+    return nulls.first_look(prepared, fit, analysis.options.seed, design)
+
+
+@stage(
+    "pilot", "Shuffling the table", needs=[DESIGN, PREPARATION, FIRST_LOOK], reads=["permutations", "seed"]
+)
 def PILOT(analysis: Analysis, progress: Progress) -> nulls.PermutationTest | None:
     if not (draws := pilot_draws(analysis)):
         return None
-    prepared, fit, design = analysis.get(PREPARATION).prepared, analysis.get(FIT), analysis.get(DESIGN)
-    rounds = nulls.Rounds(prepared, fit, draws, analysis.options.seed, design)
+    prepared, observed = analysis.get(PREPARATION).prepared, analysis.get(FIRST_LOOK).observed
+    rounds = nulls.Rounds(prepared, observed, draws, analysis.options.seed, analysis.get(DESIGN))
     return _gathered(analysis, rounds, progress)
 
 
@@ -41,7 +49,8 @@ def TEST(analysis: Analysis, progress: Progress) -> nulls.PermutationTest:
     if not prepared.can_be_tested:
         return nulls.untested(fit)
     design, pilot = analysis.get(DESIGN), analysis.get(PILOT)
-    rounds = nulls.Rounds(prepared, fit, options.permutations, options.seed, design, pilot)
+    observed = pilot.observed if pilot else nulls.observed_eigenvalues(prepared, fit)
+    rounds = nulls.Rounds(prepared, observed, options.permutations, options.seed, design, pilot)
     return _gathered(analysis, rounds, progress)
 
 

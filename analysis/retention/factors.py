@@ -12,6 +12,7 @@ from pcascope.analysis.blocks import blocks
 _LEAST_NOISE = 0.005  # a variable is never taken as noise-free
 _SPARE = 6  # further directions, which speed up the iteration and start the next fit
 _MOST_STEPS = 100
+_COLUMNS_PER_DIRECTION = 100  # with more, condensing the rows takes longer than iterating on them all
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,8 @@ class FactorModel:
         table = self.table - shares.astype(np.float32) @ self.table
         table *= np.sqrt(shares, dtype=np.float32)[:, None]
         orthonormalise(table, runs(self.source_of))
-        fit = self._iterate(condensed(table), count, replace(earlier, row_weights=row_weights))
+        rows = condensed(table, widest=_COLUMNS_PER_DIRECTION * (count + _SPARE))
+        fit = self._iterate(rows, count, replace(earlier, row_weights=row_weights))
 
         fit.noise.times(table, -0.5, out=table)
         scale = inverse_root(fit.strengths[:count])

@@ -13,7 +13,7 @@ from pcascope.analysis.notices import counted
 from pcascope.analysis.options.inference import USUAL_ALPHA, Rule
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
-from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.progress import Progress, between, unwatched
 from pcascope.analysis.retention.curves import partial_correlations, prediction_errors
 
 _NEEDS_ALL = "It needs every component, and only the leading ones were computed."
@@ -84,14 +84,14 @@ def apply_rules(
     strong = leading(fit.eigenvalues > kaiser_threshold(prepared, fit) * (1 + np.sqrt(p / n)) ** 2)
     equal = partial = errors = np.empty(0)
     if "map" not in undefined:
-        partial = partial_correlations(fit, strong, lambda done: progress(done / 2))
+        partial = partial_correlations(fit, strong, between(progress, 0, 0.5))
         counts["map"] = int(partial.argmin())
     if "bartlett" not in undefined:
         equal = _equality_p_values(prepared, fit.eigenvalues)
         counts["bartlett"] = leading(equal <= USUAL_ALPHA)
     if "cross_validation" not in undefined:
         errors = prediction_errors(
-            prepared, design, len(fit.eigenvalues), strong, seed, lambda done: progress(0.5 + done / 2)
+            prepared, design, len(fit.eigenvalues), strong, seed, between(progress, 0.5, 1)
         )
         counts["cross_validation"] = int(errors.argmin())
         if fit.truncated and errors.argmin() == len(errors) - 1:

@@ -8,7 +8,7 @@ from pcascope.analysis.algebra import eigenpairs, inverse_root, leading, runs, s
 from pcascope.analysis.arrays import Floats, Indices, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.options.inference import MAX_ALPHA, USUAL_ALPHA
-from pcascope.analysis.progress import Progress
+from pcascope.analysis.progress import Progress, between
 from pcascope.analysis.retention.factors import FactorModel, Factors, Noise
 from pcascope.analysis.retention.residual_test import SETTLED, residual_p_values
 from pcascope.analysis.reweighting import refit
@@ -17,6 +17,7 @@ SIGNAL_FLOOR = 0.5  # in variances of one standardised variable
 _MOST_BELOW_FLOOR = 3
 _MANY = 12
 _UNCONFIRMED = 1e-3
+_PASSING_SHARE, _LAST_SHARE = 0.2, 0.7  # of the progress that is left
 # The two tests of a component split α. What they leave covers the approximations in their nulls.
 _WEIGHTED_SHARE, _PLAIN_SHARE = 0.8, 0.05
 
@@ -54,14 +55,20 @@ def run_sequence(
     signals: list[float] = []  # each component's variance, less the noise along it
     ratios: list[float] = []  # each factor's ratio of signal to noise
     skipped: list[float] = []  # forecast p-values of the components that get no fit of their own
+    done = 0.0
     while True:
         k = len(p_values) + len(skipped)
-        progress(k / (last + 1))
+        # How many steps are left is unknown. One that is expected to pass is quick, and more will follow.
+        start, done = done, done + (1 - done) * (_PASSING_SHARE if k < at_least else _LAST_SHARE)
+        progress(start)
         horizon = max(at_least, k + 2)  # a forecast from far too few factors overshoots
         components.compute(k + horizon)
 
         # Test component k + 1, and forecast the p-values of those after it.
-        attempt, forecast = _examine(model, k, fit, rank) if k < last else (model.fit(k, fit)[0], np.ones(1))
+        if k < last:
+            attempt, forecast = _examine(model, k, fit, rank, between(progress, start, done))
+        else:
+            attempt, forecast = model.fit(k, fit)[0], np.ones(1)
         # If k factors leave something over then so do fewer. Otherwise too many may have been skipped.
         if skipped and skipped[-1] < SETTLED and forecast[0] > _UNCONFIRMED:
             skipped = skipped[: len(skipped) * 2 // 3]
@@ -79,22 +86,25 @@ def run_sequence(
         skipped = _steps_ahead(forecast[: min(horizon, min(last, worth_testing) - k)], k)
 
 
-def _examine(model: FactorModel, count: int, earlier: Factors, rank: int) -> tuple[Factors, Vector]:
+def _examine(
+    model: FactorModel, count: int, earlier: Factors, rank: int, progress: Progress
+) -> tuple[Factors, Vector]:
     """Fit so many factors, and give the p-values of the components after them."""
     n, p = model.table.shape
 
-    def tested(fit: Factors, residuals: Floats, retained: Vector) -> tuple[Factors, Vector]:
+    def tested(fit: Factors, residuals: Floats, retained: Vector, part: Progress) -> tuple[Factors, Vector]:
+        part(0)
         freedom = (n - 1 - count, rank - count)
         return fit, residual_p_values(
-            residuals, retained, model.source_of, freedom, fit.determined, model.rng
+            residuals, retained, model.source_of, freedom, fit.determined, model.rng, part
         )
 
-    fit, found = tested(*model.fit(count, earlier))
+    fit, found = tested(*model.fit(count, earlier), between(progress, 0.1, 0.9))
     found = np.minimum(found / _WEIGHTED_SHARE, 1)
     # The weights also quieten a small group of rows that lies far from the rest, which is a real
     # component. Equal weights show it, so they get a second chance.
     if n > p and found[0] > SETTLED and fit.row_weights.min() < 0.5 * np.median(fit.row_weights):
-        plain, plainly = tested(*model.fit_with(np.ones(n), count, fit))
+        plain, plainly = tested(*model.fit_with(np.ones(n), count, fit), between(progress, 0.9, 1))
         if plainly[0] / _PLAIN_SHARE < found[0]:
             return plain, plainly[:1] / _PLAIN_SHARE
     return fit, found

@@ -8,10 +8,9 @@ from plotly.io.json import to_json_plotly
 
 from benchmarks import tables
 from pcascope.analysis.limits import Limits
-from pcascope.analysis.nulls import Rounds
+from pcascope.analysis.nulls import first_look
 from pcascope.analysis.options import Options
 from pcascope.analysis.pca import fit_pca
-from pcascope.analysis.pipeline.fitting import fitted
 from pcascope.analysis.pipeline.local import LocalAnalysis
 from pcascope.analysis.pipeline.stage import Pending
 from pcascope.analysis.pipeline.testing import PILOT, PILOT_TIERS, TEST, TIERS
@@ -36,10 +35,10 @@ def test_a_first_look_then_a_settled_count_that_the_whole_test_confirms():
     analysis = Unfinished(Source(values, "table"), Options(), Limits())
 
     def said():
-        [slots] = verdict(TrackedAnalysis(analysis))
+        *_, slots = verdict(TrackedAnalysis(analysis))
         return to_json_plotly(Packer().slot(slots["verdict-text"]))
 
-    analysis.partial = {TEST: None, PILOT: Rounds(*fitted(analysis), 2, 0).run()}
+    analysis.partial = {TEST: None, PILOT: None}
     assert "At first sight, at least 3 components stand out" in said()
     analysis.partial = {TEST: None, PILOT_TIERS: None}
     assert "Provisional, after 99 permutations" in said()
@@ -57,5 +56,5 @@ def test_the_first_look_seldom_sees_a_component_in_noise(kind):
     rng, seen = np.random.default_rng(5), 0
     for seed in range(40):
         prepared = tables.prepared(tables.noise(rng, (260, 200), kind))
-        seen += Rounds(prepared, fit_pca(prepared.matrix), 2, seed).run().far_ahead > 0
+        seen += first_look(prepared, fit_pca(prepared.matrix), seed).far_ahead > 0
     assert seen <= 2

@@ -28,13 +28,13 @@ def test_one_seed_gives_one_result_for_any_threads_and_any_split(shape, kind, mo
     prepared = tables.variant(rng, shape, kind, tables.noise(rng, shape))
     prepared.matrix.flags.writeable = False
     fit = fit_pca(prepared.matrix)
-    plan = Rounds(prepared, fit, 230, 7).sizes
+    plan = Rounds(prepared, fit.eigenvalues, 230, 7).sizes
     assert sum(plan) == 230
     assert plan[0] <= 100
 
     def drawn(indices, cores, seed=7):
         monkeypatch.setattr(parallel, "usable_cores", lambda: cores)
-        return list(Rounds(prepared, fit, 230, seed).draw(indices))
+        return list(Rounds(prepared, fit.eigenvalues, 230, seed).draw(indices))
 
     together = drawn(range(len(plan)), 5)
     assert [draws.shape for draws in together] == [(size, len(fit.eigenvalues)) for size in plan]

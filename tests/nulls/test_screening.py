@@ -33,10 +33,10 @@ def test_screened_draws_reach_exactly_where_their_eigenvalues_do(shape):
     """The pilot is made to understate the null, so that about half of the draws reach the component."""
     prepared = tables.prepared(tables.noise(np.random.default_rng(1), shape))
     fit = fit_pca(prepared.matrix)
-    pilot = Rounds(prepared, fit, 19, 0).run()
+    pilot = Rounds(prepared, fit.eigenvalues, 19, 0).run()
     observed = np.r_[np.median(pilot.draws[:, 0]), np.zeros(len(pilot.observed) - 1)]
     pilot = replace(pilot, draws=pilot.draws * 0.8, observed=observed, p_low=np.where(observed, 0.0, 1))
-    screened, plain = (Rounds(prepared, fit, 79, 0, pilot=pilot) for _ in range(2))
+    screened, plain = (Rounds(prepared, observed, 79, 0, pilot=pilot) for _ in range(2))
     assert screened.screen
     plain.screen = None
     found, exact = (each._round(0, 30, 1)[:, 0] >= observed[0] for each in (screened, plain))
@@ -48,7 +48,6 @@ def test_strong_components_get_every_draw_and_failed_ones_those_of_the_pilot():
     test = run(tables.structured(np.random.default_rng(0), (400, 210)))
     assert (test.permutations, len(test.draws), test.count(0.01)) == (299, 99, 3)
     np.testing.assert_allclose(test.p_values[:4], [1 / 300] * 3 + [1])
-    assert test.far_ahead == 3
 
 
 def test_a_component_near_the_null_gets_whole_draws():

@@ -182,6 +182,6 @@ def test_the_quick_null_agrees_with_flipping_every_sign():
     lines /= np.linalg.norm(lines, axis=0)
     flipped = lines * rng.choice(np.float32([-1, 1]), size=(600, *lines.shape))
     direct = np.linalg.eigvalsh(flipped.mT @ flipped)[:, -1]
-    quick = np.linalg.eigvalsh(np.vstack(list(_SignFlips(lines, np.arange(12)).grams(2000, rng))))[:, -1]
+    quick = np.concatenate(list(_SignFlips(lines, np.arange(12)).largest_eigenvalues(2000, rng)))
     assert np.mean(direct > np.median(quick)) == pytest.approx(0.5, abs=0.07)
     assert np.mean(direct > np.quantile(quick, 0.95)) == pytest.approx(0.05, abs=0.03)

@@ -94,7 +94,7 @@ def slow_test(analysis, progress):
     """The permutation test, with rounds that take a while until the gate opens."""
     prepared, fit, options = analysis.get(PREPARATION).prepared, analysis.get(FIT), analysis.options
 
-    planned = nulls.Rounds(prepared, fit, options.permutations, options.seed)
+    planned = nulls.Rounds(prepared, fit.eigenvalues, options.permutations, options.seed)
 
     def draw(rounds, watch):
         for done, index in enumerate(rounds, 1):

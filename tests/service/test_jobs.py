@@ -202,7 +202,9 @@ def test_the_permutation_test_shows_partial_results_and_resumes(service, table, 
     direct = nulls.permutation_test(prepared, fit, permutations=4999, seed=3)
     np.testing.assert_array_equal(result(analysis, slow_test).draws, direct.draws)
     np.testing.assert_array_equal(result(analysis, TEST).draws, direct.draws)
-    assert len(events()) == len(nulls.Rounds(prepared, fit, 4999, 3).sizes), "a round was drawn twice"
+    assert len(events()) == len(nulls.Rounds(prepared, fit.eigenvalues, 4999, 3).sizes), (
+        "a round was drawn twice"
+    )
     until(lambda: not list(tmp_path.glob("data/cache/*/*.partial")))
 
 

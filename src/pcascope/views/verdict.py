@@ -6,7 +6,15 @@ from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.notices import hidden_count, main_notices, standardised_notice
 from pcascope.analysis.pipeline.preparing import PREPARATION
-from pcascope.analysis.pipeline.testing import PILOT, PILOT_TIERS, STANDARDISED_TEST, TEST, TIERS, pilot_draws
+from pcascope.analysis.pipeline.testing import (
+    FIRST_LOOK,
+    PILOT,
+    PILOT_TIERS,
+    STANDARDISED_TEST,
+    TEST,
+    TIERS,
+    pilot_draws,
+)
 from pcascope.components import verdict as words
 from pcascope.components.figures.scree import Evidence
 from pcascope.components.sentences import UNTESTED, allowance
@@ -14,7 +22,6 @@ from pcascope.components.widgets import content, notice_list
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _FIRST_VERDICT = 99  # permutations
-_FIRST_LOOK = 2
 
 
 def evidence_so_far(analysis: TrackedAnalysis) -> Evidence:
@@ -32,15 +39,18 @@ def evidence_so_far(analysis: TrackedAnalysis) -> Evidence:
 
 @panel
 def verdict(analysis: TrackedAnalysis) -> Slots:
+    fit, permutations, pilot = analysis.get(FIT), analysis.options.permutations, pilot_draws(analysis)
+    early = "The components are fitted, but not yet tested."
+    if pilot:
+        yield {"verdict-text": words.without_verdict(early, fit, analysis.live)}
+        if (far_ahead := analysis.get(FIRST_LOOK).far_ahead) is not None:
+            early = words.first_look(far_ahead)
     evidence = evidence_so_far(analysis)
-    fit, test, permutations = evidence.fit, evidence.test, analysis.options.permutations
-    running, pilot = bool(analysis.trace.pending), pilot_draws(analysis)
+    test, running = evidence.test, bool(analysis.trace.pending)
     if test and not test.permutations:
         text = words.without_verdict(UNTESTED, fit, analysis.live)
-    elif test is None or test.permutations < (_FIRST_LOOK if pilot else min(_FIRST_VERDICT, permutations)):
-        text = words.without_verdict("The components are fitted, but not yet tested.", fit, analysis.live)
-    elif test.permutations < pilot:
-        text = words.without_verdict(words.first_look(test.far_ahead), fit, analysis.live)
+    elif test is None or test.permutations < (pilot or min(_FIRST_VERDICT, permutations)):
+        text = words.without_verdict(early, fit, analysis.live)
     else:
         more = min(10 * (permutations + 1) - 1, analysis.limits.max_permutations)
         design = analysis.get(DESIGN)

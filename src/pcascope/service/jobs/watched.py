@@ -71,6 +71,7 @@ class WatchedAnalysis(StoredAnalysis):
             state = self._request(stage, job, renew)
             waited = time.monotonic() - start
             if waited >= wait:
+                self.wait = 0  # the reply can only be a part now, and should not be held up again
                 raise Pending(stage, state.fraction, self._partial(job), state.doing)
             time.sleep(min(0.005 + waited / 5, 0.05, wait - waited))
         return cast(T, delivered(result))
