@@ -42,7 +42,7 @@ def fit_stand_in(
     variables: dict[str, Role] = dict.fromkeys(names, "variable")
     prepared, model = fit_recipe(rows, recipe, variables, {}, np.arange(n), notices, limits)
     if size is None:
-        text = "How many observations lie behind this matrix? The tests need that number (--sample-size)."
+        text = "How many observations lie behind this matrix? The tests need that as its “Sample size”."
         notices.append(Notice(text, (Remedy("Enter the sample size", {"tab": "data"}),), "warning"))
     if table.matrix == "covariance" and recipe.scale == "unit":
         unscaled = Remedy("Analyse the covariances", {"scale": "none"})

@@ -29,6 +29,17 @@ def test_the_methods_state_the_defaults_and_nothing_that_was_not_done(measuremen
     assert not any(word in text for word in ("Missing", "varimax", "Kaiser", "left out", "encoded"))
 
 
+def test_the_methods_state_the_outlier_test_whatever_it_found(measurements, analysed):
+    rate = "as outlying at a false discovery rate of 0.05"
+    text = methods(analysed(measurements, transform="log"))
+    assert f"T² and the Q residual (Jackson 1991) marked no observation {rate}." in text
+    assert "Jackson JE (1991)" in text
+    assert "Hotelling's T² (Jackson 1991) marked" in methods(analysed(measurements, keep=8))
+    measurements.loc[5, "a"] *= 20
+    text = methods(analysed(measurements, transform="log"))
+    assert f"marked 1 observation {rate}; none was left out for that." in text
+
+
 def test_the_methods_follow_the_settings(measurements, analysed):
     frame = measurements.assign(same=1.0)
     frame.loc[[10, 11, 12], "a"] = np.nan

@@ -17,6 +17,7 @@ from pcascope.analysis.pipeline.observations import ASSOCIATIONS, VALIDATION
 from pcascope.analysis.table import Source
 from pcascope.components.slots import Figure
 from pcascope.exports import groups as exported
+from pcascope.views.comparison import whole_biplot
 from pcascope.views.registry import all_panels
 from pcascope.views.tracking import TrackedAnalysis
 from tests.preparing.tables import factor_data
@@ -68,6 +69,30 @@ def test_boxes_hold_each_groups_quartiles_of_the_variable_that_differs_most():
 def test_a_renamed_group_keeps_its_name_in_the_pairs():
     slots = shown(analysed(colour="site", group_name=("site:marsh=Fen",)), "comparison_details")
     assert "hill – Fen" in text(slots["comparison-tables"])
+
+
+@pytest.mark.parametrize("selected", [(1,), range(21, 41)])
+def test_a_renamed_variable_keeps_its_name_in_the_selection(selected):
+    slots = shown(analysed(selected=tuple(selected), rename=("x2=Nitrate",)), "selection")
+    assert "Nitrate" in text(slots["selection-body"])
+
+
+def test_a_version_is_compared_with_its_own_names_and_labels():
+    figure = whole_biplot(analysed(rename=("x2=Nitrate",), named_rows=(7,)))
+    assert "Nitrate" in figure.arrows[-1].rows.columns["text"]
+    assert figure.labels[0].columns["text"] == ["Row 7"]
+
+
+def test_without_a_column_of_groups_those_in_the_names_are_offered():
+    names = [f"{site}_{number}" for number, site in enumerate(SITES)]
+    analysis = analysed(STUDY.filter(like="x").assign(sample=names))
+    with pytest.raises(InputError, match="names seem to hold groups: hill, marsh and wood") as refusal:
+        shown(analysis, "comparison")
+    (remedy,) = refusal.value.notice.remedies
+    slots = shown(analysis.under(analysis.options.changed(**remedy.options)), "comparison")
+    assert text(slots["comparison-answer"]).startswith("The groups of “Name part 1” differ")
+    with pytest.raises(InputError, match="Choose a column of groups"):
+        shown(analysed(STUDY.filter(like="x")), "comparison")
 
 
 def test_only_what_leaves_the_groups_alone_is_offered_for_removal():

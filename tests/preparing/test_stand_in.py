@@ -42,7 +42,9 @@ def test_the_components_are_the_matrixs_own(analysed, given, options, expected):
 
 
 def test_the_sample_size_is_asked_for_until_it_is_given(analysed):
-    assert notice_about(analysed(FRAME.corr()).get(PREPARATION), "How many observations").level == "warning"
+    asking = notice_about(analysed(FRAME.corr()).get(PREPARATION), "How many observations")
+    assert asking.level == "warning"
+    assert asking.text.endswith("The tests need that as its “Sample size”.")
     given = analysed(FRAME.corr(), sample_size=80).get(PREPARATION)
     assert (len(given.prepared.matrix), given.notices) == (80, ())
 

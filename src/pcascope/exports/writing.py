@@ -12,9 +12,8 @@ from pcascope.exports.files import applicable
 def write_all(analysis: Analysis, folder: Path, inputs: Sequence[Path], seconds: dict[str, float]) -> None:
     """A file that the table does not allow, such as predictions, is refused after the others are written."""
     downloads = applicable(analysis)
-    for path in (folder / name for name in downloads):
-        if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
-            raise InputError(f"Writing {path} would overwrite an input. Choose another folder for --out.")
+    for name in downloads:
+        refuse_to_overwrite(folder / name, inputs)
     folder.mkdir(parents=True, exist_ok=True)
     start, computed = time.perf_counter(), sum(seconds.values())
     refusals = []
@@ -29,3 +28,8 @@ def write_all(analysis: Analysis, folder: Path, inputs: Sequence[Path], seconds:
     seconds["export"] = time.perf_counter() - start - (sum(seconds.values()) - computed)
     if refusals:
         raise InputError(refusals[0])
+
+
+def refuse_to_overwrite(path: Path, inputs: Sequence[Path]) -> None:
+    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
+        raise InputError(f"Writing {path} would overwrite an input. Choose another place for it.")

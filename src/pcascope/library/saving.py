@@ -14,6 +14,7 @@ from pcascope.analysis.pipeline.reading import NEW_TABLE, TABLE
 from pcascope.analysis.reading.header import distinct_names
 from pcascope.analysis.table import Source
 from pcascope.exports.progress_bar import progress_bar
+from pcascope.exports.writing import refuse_to_overwrite
 from pcascope.service.archive import DATA, Member, is_saved, read_saved, write_saved
 from pcascope.service.settings import checked_settings
 
@@ -30,8 +31,7 @@ def save(analysis: LocalAnalysis, path: Path) -> None:
             key: Member(_as_file(source, Path(scratch, key)), guesses.get(key))
             for key, source in sources.items()
         }
-        if path.exists() and any(path.samefile(member.source.path) for member in members.values()):
-            raise InputError(f"Writing {path} would overwrite an input. Choose another name.")
+        refuse_to_overwrite(path, [member.source.path for member in members.values()])
         with path.open("wb") as file:
             file.writelines(write_saved(options, members))
 

@@ -14,6 +14,7 @@ from pcascope.analysis.pipeline.counting import count_by
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.pipeline.stage import Analysis
+from pcascope.components.figures.styling import styled
 from pcascope.components.slots import Figure
 from pcascope.components.widgets import table
 from pcascope.views.scene import biplot_figure, scene_of
@@ -25,7 +26,7 @@ _FEWEST_SHARED = 3  # rows, for a correlation
 
 def whole_biplot(analysis: Analysis) -> Figure:
     tracked = TrackedAnalysis(analysis.under(analysis.options.changed(plot="plane", zoom=())))
-    return biplot_figure(tracked, scene_of(tracked))
+    return styled(biplot_figure(tracked, scene_of(tracked)), analysis.options)
 
 
 def facts(pair: Sequence[Analysis], names: Sequence[str]) -> list[Component]:

@@ -55,6 +55,13 @@ def group_verdict(analysis: TrackedAnalysis) -> Slots:
             yield {"group-verdict-text": [_sentence(analysis, found), " ", more]}
 
 
+def _offer_groups_in_names(analysis: TrackedAnalysis) -> None:
+    """Where the reading has seen groups in the rows' names, the refusal for want of a column offers them."""
+    for notice in analysis.get(TABLE).notices:
+        if any("name_parts" in remedy.options for remedy in notice.remedies):
+            raise InputError(f"No column of groups is chosen. {notice.text}", *notice.remedies)
+
+
 @panel
 def comparison(analysis: TrackedAnalysis) -> Slots:
     observed(analysis)
@@ -62,6 +69,8 @@ def comparison(analysis: TrackedAnalysis) -> Slots:
     yield {"groups": column_control(analysis, column), "without-groups": Shown(column is None)}
     yield {"with-time": Shown(is_in_time(analysis.get(DESIGN)))}
     try:
+        if column is None:
+            _offer_groups_in_names(analysis)
         found = analysis.get(GROUPS)
     except InputError:
         # The fold holds the second factor, which may be the cause.

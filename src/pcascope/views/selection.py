@@ -12,7 +12,7 @@ from pcascope.components.selection import MOST_LISTED, excluded_card, label_butt
 from pcascope.components.widgets import aligned
 from pcascope.views.axes import chosen_axes, moved_spreads
 from pcascope.views.points import MOST_NAMED, positions_of, row_title
-from pcascope.views.shown import shown_components
+from pcascope.views.shown import shown_components, shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_VARIABLES = 8
@@ -31,7 +31,8 @@ def selection(analysis: TrackedAnalysis) -> Slots:
     elif len(positions):
         prepared = analysis.get(PREPARATION).prepared
         apart = contrast(prepared.matrix, positions, _MOST_VARIABLES)
-        effects = zip([prepared.variables[at] for at in apart.variables], apart.effects, strict=True)
+        names = shown_names(analysis, [prepared.variables[at] for at in apart.variables])
+        effects = zip(names, apart.effects, strict=True)
         labels = row_labels(analysis.get(TABLE), analysis.options, prepared.rows[positions[:MOST_LISTED]])
         yield {"selection-body": rows_card(len(positions), labels, effects, _labelling(analysis, positions))}
 
@@ -52,7 +53,7 @@ def _one_row(analysis: TrackedAnalysis, position: Indices) -> Component:
     leading = np.argsort(-np.abs(parts @ scores), kind="stable")[:_MOST_VARIABLES]
     titles = [f"{components.titles[at]} = {score:.3g}" for at, score in zip(axes, scores, strict=True)]
     drivers = zip(
-        [prepared.variables[at] for at in leading],
+        shown_names(analysis, [prepared.variables[at] for at in leading]),
         [table.texts(prepared.sources[prepared.source_of[at]], row)[0] or "missing" for at in leading],
         *(aligned(column, 3, "+") for column in parts[leading].T.tolist()),
         strict=True,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pcascope.analysis.groups.permanova import MOST_PAIRED_GROUPS, Comparison
 from pcascope.analysis.notices import counted, listed
+from pcascope.analysis.observations.outliers import Outliers
 from pcascope.analysis.observations.prediction import Validation
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.groups import DIFFERENCES, GROUPS
@@ -34,13 +35,8 @@ def sentences(analysis: Analysis) -> Iterator[str]:
     if has_groups(analysis):
         yield from _comparison(analysis, analysis.get(GROUPS))
     options = analysis.options
-    if (outliers := if_possible(analysis, OUTLIERS)) and (
-        count := int(outliers.flagged(options.alpha).sum())
-    ):
-        yield (
-            f"Hotelling's T² and the Q residual (Jackson 1991) marked {counted(count, 'observation')} as "
-            f"outlying at a false discovery rate of {options.alpha:g}; none was left out for that."
-        )
+    if outliers := if_possible(analysis, OUTLIERS):
+        yield _outliers(outliers, options.alpha)
     if options.project and if_possible(analysis, PROJECTION):
         yield (
             "New observations were projected onto the components, and said to fit unless their T² or Q "
@@ -55,6 +51,17 @@ def sentences(analysis: Analysis) -> Iterator[str]:
         yield f"The retained scores were clustered by {method} into {into}, {choice}."
     if has_target(analysis) and (validation := if_possible(analysis, VALIDATION)):
         yield _prediction(analysis, validation)
+
+
+def _outliers(found: Outliers, alpha: float) -> str:
+    distances = "Hotelling's T² and the Q residual" if found.q else "Hotelling's T²"
+    count = int(found.flagged(alpha).sum())
+    marked = counted(count, "observation") if count else "no observation"
+    kept = "; none was left out for that" if count else ""
+    return (
+        f"{distances} (Jackson 1991) marked {marked} as outlying at a false discovery rate of "
+        f"{alpha:g}{kept}."
+    )
 
 
 def _prediction(analysis: Analysis, found: Validation) -> str:
