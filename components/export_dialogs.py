@@ -8,7 +8,18 @@ from dash import html
 from dash.development.base_component import Component
 
 from pcascope.analysis.options.figure_style import MOST_PANELS, FigureStyle
-from pcascope.components.widgets import attributes, button, field, fold, icon, number, panel, select, toolbar
+from pcascope.components.widgets import (
+    attributes,
+    button,
+    dialog,
+    field,
+    fold,
+    icon,
+    number,
+    panel,
+    select,
+    toolbar,
+)
 
 _FONTS = {"arial": "Arial", "noto-sans": "Noto Sans", "noto-serif": "Noto Serif"}
 _WIDTHS = {89: "1 column, 89 mm", 183: "2 columns, 183 mm"}
@@ -28,7 +39,7 @@ def _copyable(title: str, slot: str, element: Any = html.P) -> Component:
     return html.Section([html.H3([title, copy]), element(id=slot, className="copyable")])
 
 
-def export_menu() -> Component:
+def export_dialog() -> Any:
     body = [
         html.H3("Figures"),
         html.P(
@@ -41,23 +52,7 @@ def export_menu() -> Component:
         _copyable("The same analysis on the command line", "export-command", html.Pre),
     ]
     waiting = html.P(id="export-waiting", className="waiting")
-    return panel("export", waiting, html.Div(body, className="body"))
-
-
-def _dialog(name: str, title: str, body: Any, size: str = "lg") -> Any:
-    header = dbc.ModalHeader(dbc.ModalTitle(title, id=f"{name}-title", tag="h2"))
-    return dbc.Modal(
-        [header, dbc.ModalBody(body)], id=name, size=size, fade=False, labelledby=f"{name}-title"
-    )
-
-
-def export_dialog() -> Any:
-    return _dialog("export-dialog", "Export", export_menu())
-
-
-def panel_chip(title: str, item: str) -> Component:
-    remove = {"remove": {"figure_panels": [item]}}
-    return button([title, icon("x")], "edit", remove, look="chip", aria_label=f"Remove {title}")
+    return dialog("export", "Export", panel("export", waiting, html.Div(body, className="body")))
 
 
 def _figure_settings() -> Component:
@@ -119,4 +114,4 @@ def figure_dialog() -> Any:
         _figure_panels(),
     ]
     body = html.Div([html.Div(result), html.Div(choices)], id="figure-dialog-body")
-    return _dialog("figure-dialog", "Figure", body, "xl")
+    return dialog("figure", "Figure", body, "xl")

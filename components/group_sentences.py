@@ -3,6 +3,7 @@
 from pcascope.analysis.design import Design
 from pcascope.analysis.groups.permanova import Comparison, TermTest
 from pcascope.analysis.notices import counted, listed
+from pcascope.components.numbers import figures_of, p_text
 
 
 def comparison_sentence(found: Comparison, design: Design, removed: tuple[str, ...], alpha: float) -> str:
@@ -18,15 +19,6 @@ def comparison_sentence(found: Comparison, design: Design, removed: tuple[str, .
         claim += " beyond chance"
     sentence = f"{claim.format(test.name)}{_allowing(found, design, removed)} ({numbers})."
     return " ".join(filter(None, [sentence, _limit(test, alpha), _spread(found, alpha)]))
-
-
-def figures_of(statistic: float) -> str:
-    return f"{statistic:,.0f}" if 100 <= statistic < 1e7 else f"{statistic:.3g}"
-
-
-def p_text(p: float) -> str:
-    """Enough digits to tell 0.0504 from 0.05."""
-    return f"{p:.3g}" if p >= 0.001 else f"{p:.2g}"
 
 
 def left_out_sentence(found: Comparison) -> str:

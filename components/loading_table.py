@@ -11,6 +11,7 @@ from pcascope.analysis.notices import counted
 from pcascope.analysis.variables import Measures
 from pcascope.analysis.variables.components import Components
 from pcascope.analysis.variables.scales import items_by_component
+from pcascope.components.numbers import with_minus
 from pcascope.components.widgets import content
 
 MOST_ROWS, MOST_COLUMNS = 300, 20
@@ -24,7 +25,7 @@ _ROTATED = {
 
 def decimal(value: float, digits: int = 2) -> str:
     """With a true minus sign, and a dash for what is undefined."""
-    return f"{value:z.{digits}f}".replace("-", "−") if np.isfinite(value) else "–"
+    return with_minus(f"{value:z.{digits}f}") if np.isfinite(value) else "–"
 
 
 def loading_table(

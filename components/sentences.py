@@ -41,6 +41,11 @@ def finding(at: Standing) -> str:
     return f"{counted(at.clear, 'component')} stand{'s' * (at.clear == 1)} out from shuffled data"
 
 
+def allowing_for(design: Design) -> str:
+    """A clause for whatever follows the design alone."""
+    return "" if design.independent else f", allowing for {design.allowance}"
+
+
 def allowance(prepared: Prepared, design: Design) -> str:
     """What the shuffled tables have kept, as a clause to follow the finding. It holds the user's text."""
     kept = [] if design.independent else [design.allowance]

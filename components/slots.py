@@ -63,6 +63,11 @@ class Control:
     searched: bool = False  # the choices may be thousands, which a picker lists only as they are typed
 
 
+def choice(value: object, names: Iterable[str], *, searched: bool = False) -> Control:
+    """Among names that are their own labels."""
+    return Control(value, {name: name for name in names}, searched)
+
+
 @dataclass(frozen=True)
 class Shown:
     """Whether an element is visible."""

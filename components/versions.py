@@ -8,7 +8,7 @@ import dash_bootstrap_components as dbc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from pcascope.components.widgets import attributes, button, field, icon, icon_button, toolbar
+from pcascope.components.widgets import attributes, button, dialog, field, icon, icon_button, toolbar
 
 SIDES = ("left", "right")
 LONGEST_NAME = 200
@@ -25,17 +25,10 @@ def versions_frame(listing: Mapping[str, object]) -> Component:
         [
             dcc.Store(id="versions", data=dict(listing)),
             html.P(id="version-note", hidden=True),
-            _dialog("versions", "Versions", html.Div(id="versions-body"), "lg"),
-            _dialog("comparison", "Side by side", html.Div(id="comparison-body"), "xl"),
+            dialog("versions", "Versions", html.Div(id="versions-body")),
+            dialog("comparison", "Side by side", html.Div(id="comparison-body"), "xl"),
         ],
         className="versions-frame",
-    )
-
-
-def _dialog(name: str, title: str, body: Component, size: str) -> Any:
-    header = dbc.ModalHeader(dbc.ModalTitle(title, id=f"{name}-title", tag="h2"))
-    return dbc.Modal(
-        [header, dbc.ModalBody(body)], id=f"{name}-dialog", size=size, fade=False, labelledby=f"{name}-title"
     )
 
 

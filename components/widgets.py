@@ -7,7 +7,7 @@ say what they do in a data attribute, which assets/page/actions.js carries out.
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import dash_bootstrap_components as dbc
 from dash import html
@@ -43,20 +43,29 @@ def icon_button(name: str, label: str, action: str, argument: object = None) -> 
     return button(icon(name), action, argument, look="bare", title=label, aria_label=label)
 
 
+def chip(text: str, edit: Mapping[str, object], **more: Any) -> Component:
+    """A choice that is in effect. A click takes it back, by this edit."""
+    return button([text, icon("x-lg")], "edit", edit, look="chip", **more)
+
+
+def item_chip(text: str, option: str, item: str, **more: Any) -> Component:
+    """The same for an item of a list option."""
+    return chip(text, {"remove": {option: [item]}}, **more)
+
+
+def _popover(term: str, trigger: str) -> Any:
+    return dbc.Popover(HELP[term], target=f"help-{term}", trigger=trigger, body=True, placement="auto")
+
+
 def help_mark(term: str) -> Component:
     mark = html.Button(icon("question-circle"), id=f"help-{term}", **attributes(aria_label="Explain"))
-    popover = dbc.Popover(
-        HELP[term], target=f"help-{term}", trigger="hover focus", body=True, placement="auto"
-    )
-    return html.Span([mark, popover], className="help")
+    return html.Span([mark, _popover(term, "hover focus")], className="help")
 
 
 def explained(label: Component, term: str) -> Component:
     """A caption that explains itself under the pointer, with no mark of its own."""
-    popover = dbc.Popover(HELP[term], target=f"help-{term}", trigger="hover", body=True, placement="auto")
-    return html.Div(
-        [html.Span(label, id=f"help-{term}", className="explained"), popover], className="caption"
-    )
+    caption = html.Span(label, id=f"help-{term}", className="explained")
+    return html.Div([caption, _popover(term, "hover")], className="caption")
 
 
 def hint(text: str) -> Component:
@@ -114,11 +123,6 @@ def acting(
     return html.Label([caption, control], className="field", **data)
 
 
-def entry(label: str, option: str, key: object, control: Any, *, bare: bool = False) -> Component:
-    """Sets the item KEY=TEXT of a list option, or removes it when emptied. The control brings its value."""
-    return acting(label, control, "setEntry", {"option": option, "key": str(key)}, bare=bare)
-
-
 def member(label: str, option: str, item: str | int, checked: bool) -> Component:
     """A switch for whether a list option holds this item."""
     data = attributes(data_on_change="setMember", data_argument=json.dumps({"option": option, "item": item}))
@@ -140,6 +144,12 @@ def menu(title: Any, *controls: Any, name: str) -> Component:
     """A button that opens further controls over the page."""
     summary = html.Summary(title, className="button plain")
     return html.Details([summary, html.Div(list(controls), className="menu")], id=name, className="pop-over")
+
+
+def dialog(name: str, title: str, body: Component, size: str = "lg") -> Any:
+    whole, heading = f"{name}-dialog", f"{name}-dialog-title"
+    header = dbc.ModalHeader(dbc.ModalTitle(title, id=heading, tag="h2"))
+    return dbc.Modal([header, dbc.ModalBody(body)], id=whole, size=size, fade=False, labelledby=heading)
 
 
 def toolbar(*children: Any) -> Component:
@@ -190,6 +200,12 @@ def card(
     heading = html.Div([html.H2(title), *([help_mark(term)] if term else [])], className="title")
     head = html.Div([heading, *([toolbar(*tools)] if tools else [])], className="head")
     return panel(name, head, html.Div(list(body), className="body"), className=f"sheet {size}")
+
+
+def optional(sheet: Any, *, hidden: bool = True) -> Component:
+    """A card that its panel shows or hides, as NAME-card."""
+    sheet.id, sheet.hidden = f"{getattr(sheet, 'data-panel')}-card", hidden
+    return cast(Component, sheet)
 
 
 def file_button(label: str, option: str) -> Component:

@@ -43,7 +43,7 @@ class Arrows:
         chosen, turns = np.concatenate(leading), np.concatenate([np.arange(len(part)) for part in leading])
         return chosen[np.lexsort((-self._lengths[chosen], turns))[:most]]
 
-    def rows(self, chosen: Indices, style: str, *, cut_off: bool = False) -> Rows:
+    def rows(self, chosen: Indices, style: str) -> Rows:
         names = [self.names[at] for at in chosen]
         hover = [
             f"<b>{literal(name)}</b><br>loadings {x:.2f}, {y:.2f}"
@@ -52,7 +52,7 @@ class Arrows:
         texts = {"id": names, "text": [short(name) for name in names], "hover": hover}
         x, y = self.tips[chosen].T
         columns = {"x": x, "y": y, "key": self.strengths[chosen]}
-        return Rows({**columns, **texts, "style": [style] * len(names)}, "cutoff" if cut_off else None)
+        return Rows({**columns, **texts, "style": [style] * len(names)})
 
     def passing(self, most: int | Callable[[float], int], live: Live) -> Picked:
         """The strongest at each position of the cut-off, which may also decide how many."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.components.figures.arrows import Arrows
-from pcascope.components.figures.marks import equal_units, padded
+from pcascope.components.figures.marks import equal_units, line_trace, padded, with_gaps
 from pcascope.components.figures.palette import Group
 from pcascope.components.figures.points import (
     PointSet,
@@ -99,9 +99,8 @@ def _path_traces(scene: Scene, paths: Paths) -> list[Spec]:
     steps = paths.steps[~scene.rows.hidden(paths.steps[:, 0]) & ~scene.rows.hidden(paths.steps[:, 1])]
     start, end = scene.points[steps[:, 0]], scene.points[steps[:, 1]]
     plain = {"type": scene.rows.trace_type, "showlegend": False, "hoverinfo": "skip"}
-    x, y = np.stack([start, end, np.nan * end], axis=1).reshape(-1, 2).T
-    line = {"color": MUTED, "width": 1}
-    traces = [{**plain, "mode": "lines", "name": "paths", "x": x, "y": y, "line": line, "opacity": 0.5}]
+    x, y = (with_gaps(along[steps]) for along in scene.points.T)
+    traces = [line_trace(x, y, MUTED, 1) | {**plain, "name": "paths", "opacity": 0.5}]
     if paths.ordered_by and len(steps):
         headed = slice(None, None, -(-len(steps) // _MOST_HEADED_STEPS))
         x, y = ((start + end) / 2)[headed].T

@@ -7,7 +7,7 @@ import numpy as np
 from pcascope.analysis.arrays import Indices, Matrix, Vector
 from pcascope.analysis.design import Design
 from pcascope.analysis.groups.differences import Differences
-from pcascope.components.figures.marks import name_axis
+from pcascope.components.figures.marks import line_trace, name_axis
 from pcascope.components.figures.palette import Group, Palette
 from pcascope.components.figures.points import PointSet, legend_of, point_traces
 from pcascope.components.figures.text import short
@@ -100,9 +100,7 @@ def against(
 def _lines(points: Matrix, design: Design, drawn: Indices, trace_type: str) -> Spec:
     order = design.order[np.isin(design.order, drawn)]
     path = np.insert(points[order], np.flatnonzero(np.diff(design.units[order])) + 1, np.nan, axis=0)
-    line = {"color": AXIS, "width": 1}
-    look = {"mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False}
-    return {"type": trace_type, "x": path[:, 0], "y": path[:, 1], **look}
+    return line_trace(path[:, 0], path[:, 1], AXIS, 1) | {"type": trace_type}
 
 
 def difference_bars(

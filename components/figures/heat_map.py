@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix
-from pcascope.components.figures.marks import colour_bar, heat_map, name_axis
+from pcascope.components.figures.marks import colour_bar, heat_map, line_trace, name_axis, with_gaps
 from pcascope.components.figures.palette import Palette, group_colour
 from pcascope.components.figures.text import Name, Names, literal
 from pcascope.components.figures.theme import MUTED
@@ -34,8 +34,7 @@ def clustered_map(
         data += _metadata_bar(bar, bar.column.codes[rows[across]], place)
     foot = -1.2 - len(bars)
     branches = foot - _TREE_ROWS * row_tree[1] / (np.nanmax(row_tree[1]) or 1)
-    line = {"mode": "lines", "line": {"color": MUTED, "width": 1}, "hoverinfo": "skip", "showlegend": False}
-    data.append({"type": "scatter", "x": row_tree[0], "y": branches, **line})
+    data.append(line_trace(row_tree[0], branches, MUTED, 1))
     y_axis = name_axis([*names, *(bar.column.name for bar in bars)])
     y_axis |= {
         "tickvals": [*range(len(names)), *places],
@@ -57,8 +56,8 @@ def _tree(points: Matrix) -> tuple[Indices, Matrix]:
     from scipy.cluster.hierarchy import dendrogram, ward
 
     drawn = dendrogram(ward(points), no_plot=True)
-    links = np.array([(np.array(drawn["icoord"]) - 5) / 10, drawn["dcoord"]])
-    return np.array(drawn["leaves"]), np.insert(links, 4, np.nan, axis=2).reshape(2, -1)
+    x, heights = (np.array(drawn["icoord"]) - 5) / 10, np.array(drawn["dcoord"])
+    return np.array(drawn["leaves"]), np.array([with_gaps(x), with_gaps(heights)])
 
 
 def _told_apart(bars: Sequence[Palette]) -> Iterator[Palette]:

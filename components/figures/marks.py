@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcascope.analysis.arrays import Matrix
+from pcascope.analysis.arrays import Matrix, Vector
 from pcascope.components.figures.text import short
 from pcascope.components.figures.theme import THRESHOLD, shade
 from pcascope.components.live import Ink, Lookup
@@ -44,6 +44,13 @@ def heat_map(values: Matrix, hover: Sequence[str], *, signed: bool, top: float =
     }
 
 
+def written_map(shares: Matrix, hover: Sequence[str], texts: Sequence[object], **more: object) -> list[Spec]:
+    """A heat map that is pale enough to write on, and a text in each cell."""
+    y, x = np.indices(shares.shape).reshape(2, -1)
+    written = {"type": "scatter", "mode": "text", "x": x, "y": y, "text": texts, "hoverinfo": "skip"}
+    return [heat_map(0.7 * shares, hover, signed=False, top=1, **more), written]
+
+
 def colour_bar(*, signed: bool, top: float = 1) -> Spec:
     """The key to a heat map, as a trace without points."""
     ends = [-1, -1e-9, 0, 1] if signed else [0, 1]
@@ -62,6 +69,22 @@ def colour_bar(*, signed: bool, top: float = 1) -> Spec:
         "marker": marker,
         "showlegend": False,
     }
+
+
+def line_trace(x: object, y: object, colour: object, width: float, **style: object) -> Spec:
+    """Lines that neither the legend nor the pointer knows."""
+    line = {"color": colour, "width": width, **style}
+    unlisted = {"hoverinfo": "skip", "showlegend": False}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, **unlisted}
+
+
+def with_gaps(lines: Matrix) -> Vector:
+    """One coordinate of several lines, a row each, for a single trace."""
+    return np.column_stack([lines, np.full(len(lines), np.nan)]).ravel()
+
+
+def wavelength_axis(title: str = "Wavelength or wavenumber") -> Spec:
+    return {"title": {"text": title}, "zeroline": False, "exponentformat": "none"}
 
 
 def threshold_line(axis: str, at: float | Lookup, label: str | Lookup, side: str = "left") -> Spec:
@@ -94,9 +117,9 @@ def equal_units(x_axis: Spec, y_axis: Spec) -> Spec:
     }
 
 
-def padded(*values: Matrix, share: float = 0.06) -> list[float]:
+def padded(*values: Matrix) -> list[float]:
     """An axis range that holds all these values."""
     low = min(float(part.min()) for part in values if part.size)
     high = max(float(part.max()) for part in values if part.size)
-    margin = share * (high - low) or 1
+    margin = 0.06 * (high - low) or 1
     return [low - margin, high + margin]

@@ -11,7 +11,14 @@ from pcascope.analysis.observations.outliers import Contributions, Outliers
 from pcascope.analysis.observations.projection import Projection
 from pcascope.analysis.observations.sampling import sample_points
 from pcascope.analysis.options.inference import MAX_ALPHA
-from pcascope.components.figures.marks import equal_units, heat_map, name_axis, threshold_line
+from pcascope.components.figures.marks import (
+    equal_units,
+    line_trace,
+    name_axis,
+    threshold_line,
+    with_gaps,
+    written_map,
+)
 from pcascope.components.figures.palette import group_colour
 from pcascope.components.figures.points import (
     MOST_VECTOR_POINTS,
@@ -27,6 +34,7 @@ from pcascope.components.figures.text import literal, literals
 from pcascope.components.figures.theme import ACCENT, MUTED, NOISE, TEXT, THRESHOLD
 from pcascope.components.figures.variables import named_bars
 from pcascope.components.live import Live, Lookup, Rows
+from pcascope.components.numbers import starred
 from pcascope.components.slots import Figure, Spec
 
 _MOST_COLUMNS, _MOST_COMPONENTS = 20, 10
@@ -45,11 +53,9 @@ def association_map(found: Associations, titles: Sequence[str], live: Live) -> F
             f"{literal(column)} on {literal(titles[component])}<br>"
             f"{measure} = {share:.3f}, adjusted p = {p:.2g}"
         )
-        texts.append(_starred(f"{100 * share:.0f}", p, live))
+        texts.append(starred(f"{100 * share:.0f}", p, live))
         links.append({"tab": "overview", "colour": column, "x": 1, "y": max(component + 1, 2)})
-    cells = heat_map(0.7 * shares, hover, signed=False, customdata=np.arange(shares.size))
-    rows, columns = np.indices(shares.shape).reshape(2, -1)
-    written = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "text": texts, "hoverinfo": "skip"}
+    data = written_map(shares, hover, texts, customdata=np.arange(shares.size))
     numbers = [str(at + 1) for at in range(shares.shape[1])]
     layout = {
         "xaxis": name_axis(numbers, side="top", tickangle=0, title={"text": "Share of each component (%)"}),
@@ -58,13 +64,7 @@ def association_map(found: Associations, titles: Sequence[str], live: Live) -> F
         "font": {"size": 11},
         "showlegend": False,
     }
-    return Figure(
-        "Components against metadata", [cells, written], layout, on_click=links, height=64 + 30 * len(shares)
-    )
-
-
-def _starred(text: str, p_value: float, live: Live) -> object:
-    return live.by("alpha", lambda alpha: text + "*" * int(p_value <= alpha))
+    return Figure("Components against metadata", data, layout, on_click=links, height=64 + 30 * len(shares))
 
 
 def outlier_points(found: Outliers) -> Matrix:
@@ -174,15 +174,8 @@ def silhouettes(clusters: Clusters) -> Figure:
 def dendrogram(tree: Dendrogram, leaves: Sequence[str]) -> Figure:
     def links(cluster: int) -> Spec:
         chosen = tree.link_clusters == cluster
-        gaps = np.full((chosen.sum(), 1), np.nan)
-        return {
-            "type": "scatter",
-            "mode": "lines",
-            "x": np.c_[tree.x[chosen], gaps].ravel(),
-            "y": np.c_[tree.heights[chosen], gaps].ravel(),
-            "line": {"color": group_colour(cluster) if cluster >= 0 else MUTED, "width": 1.3},
-            "hoverinfo": "skip",
-        }
+        colour = group_colour(cluster) if cluster >= 0 else MUTED
+        return line_trace(with_gaps(tree.x[chosen]), with_gaps(tree.heights[chosen]), colour, 1.3)
 
     tips = {
         "type": "scatter",

@@ -5,7 +5,7 @@ import numpy as np
 from pcascope.analysis.observations.learners import Family
 from pcascope.analysis.observations.prediction import Validation
 from pcascope.analysis.preparing.blocks import sample_rows
-from pcascope.components.figures.marks import colour_bar, heat_map, name_axis, padded
+from pcascope.components.figures.marks import colour_bar, heat_map, line_trace, name_axis, padded, written_map
 from pcascope.components.figures.text import Name, literal
 from pcascope.components.figures.theme import ACCENT, GROUP_COLOURS, MUTED
 from pcascope.components.slots import Figure, Spec
@@ -73,13 +73,10 @@ def confusion_matrix(validation: Validation) -> Figure:
         for (true, guessed), count in np.ndenumerate(counts)
     ]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    data = [heat_map(0.7 * shares, hover, signed=False)]  # pale enough to write on
     if len(levels) > _MOST_WRITTEN:
         data = [heat_map(shares, hover, signed=False), colour_bar(signed=False)]
     else:
-        y, x = np.indices(counts.shape).reshape(2, -1)
-        texts = [f"{count:,}" for count in counts.flat]
-        data.append({"type": "scatter", "mode": "text", "x": x, "y": y, "text": texts, "hoverinfo": "skip"})
+        data = written_map(shares, hover, [f"{count:,}" for count in counts.flat])
     names = [Name(level, 16, is_column=False) for level in levels]
     layout = {
         "xaxis": name_axis(names, title={"text": "Predicted (confusion matrix)"}),
@@ -102,8 +99,7 @@ def observed_against_predicted(validation: Validation) -> Figure:
         "marker": {"color": ACCENT, "size": 6 if len(drawn) <= 500 else 3.5, "opacity": 0.6},
         "hovertemplate": "predicted %{x:.4~g}, observed %{y:.4~g}<extra></extra>",
     }
-    line = {"color": MUTED, "dash": "dot", "width": 1.5}
-    equal = {"type": "scatter", "mode": "lines", "x": ends, "y": ends, "line": line, "hoverinfo": "skip"}
+    equal = line_trace(ends, ends, MUTED, 1.5, dash="dot")
     layout = {
         "xaxis": {"title": {"text": "Predicted"}, "range": ends, "zeroline": False},
         "yaxis": {"title": {"text": "Observed"}, "range": ends, "zeroline": False},

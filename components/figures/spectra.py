@@ -3,6 +3,7 @@
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.components.figures.marks import wavelength_axis, with_gaps
 from pcascope.components.figures.palette import Palette
 from pcascope.components.figures.theme import ACCENT
 from pcascope.components.slots import Figure, Spec
@@ -24,11 +25,7 @@ def spectra_chart(
             if group.code in codes
         ]
     layout = {
-        "xaxis": {
-            "title": {"text": "Wavelength or wavenumber" if has_wavelengths else "Variable, in order"},
-            "zeroline": False,
-            "exponentformat": "none",
-        },
+        "xaxis": wavelength_axis() if has_wavelengths else wavelength_axis("Variable, in order"),
         "yaxis": {"title": {"text": stage}, "zeroline": False},
         "showlegend": palette is not None and palette.fits_legend,
     }
@@ -40,8 +37,8 @@ def _lines(axis: Vector, spectra: Matrix, colour: object) -> Spec:
     return {
         "type": "scatter",
         "mode": "lines",
-        "x": np.tile(np.append(axis, np.nan), len(spectra)),
-        "y": np.pad(spectra, ((0, 0), (0, 1)), constant_values=np.nan).ravel(),
+        "x": with_gaps(np.broadcast_to(axis, spectra.shape)),
+        "y": with_gaps(spectra),
         "line": {"color": colour, "width": 0.8},
         "opacity": 0.75,
         "hovertemplate": "%{x:.6~g}: %{y:.3~g}<extra></extra>",

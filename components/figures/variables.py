@@ -8,7 +8,15 @@ from pcascope.analysis.arrays import Matrix, Vector
 from pcascope.analysis.variables import Measures
 from pcascope.analysis.variables.loadings import in_blocks
 from pcascope.components.figures.arrows import Arrows
-from pcascope.components.figures.marks import colour_bar, equal_units, heat_map, name_axis
+from pcascope.components.figures.marks import (
+    colour_bar,
+    equal_units,
+    heat_map,
+    line_trace,
+    name_axis,
+    wavelength_axis,
+    with_gaps,
+)
 from pcascope.components.figures.text import Name, literal, literals
 from pcascope.components.figures.theme import ACCENT, AXIS, GROUP_COLOURS, NOISE, TEXT
 from pcascope.components.live import Live, Lookup
@@ -44,18 +52,8 @@ def driver_bars(
     colours = live.by("cutoff", lambda cutoff: [ACCENT if value >= cutoff else NOISE for value in strengths])
     data = [named_bars(names, values[top, position], colours)]
     if interval is not None:
-        data.append(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "name": "95% interval",
-                "x": np.c_[interval[top], np.full(len(top), np.nan)].ravel(),
-                "y": np.repeat(np.arange(len(top)), 3),
-                "line": {"color": TEXT, "width": 1.5},
-                "showlegend": False,
-                "hoverinfo": "skip",
-            }
-        )
+        lines = line_trace(with_gaps(interval[top]), np.repeat(np.arange(len(top)), 3), TEXT, 1.5)
+        data.append(lines | {"name": "95% interval"})
     layout = {
         "xaxis": {"title": {"text": f"{title} on {literal(measures.titles[position])}"}, "fixedrange": True},
         "yaxis": name_axis(names, downwards=True, most=22),
@@ -99,7 +97,7 @@ def loading_lines(wavelengths: Vector, values: Matrix, title: str, components: S
         for at, name in enumerate(components)
     ]
     layout = {
-        "xaxis": {"title": {"text": "Wavelength or wavenumber"}, "zeroline": False, "exponentformat": "none"},
+        "xaxis": wavelength_axis(),
         "yaxis": {"title": {"text": title}},
         "showlegend": True,
     }

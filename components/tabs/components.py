@@ -1,11 +1,9 @@
 """The Components tab: is PCA worthwhile, and how many components are real?"""
 
-from typing import Any, cast
-
 from dash import html
 from dash.development.base_component import Component
 
-from pcascope.components.widgets import card, field, figure, fold, picker, select, switch, toolbar
+from pcascope.components.widgets import card, field, figure, fold, optional, picker, select, switch, toolbar
 
 
 def layout() -> list[Component]:
@@ -31,13 +29,13 @@ def layout() -> list[Component]:
             html.P(id="adequacy-answer", className="answer"),
             html.P(id="adequacy-note", className="note"),
         ),
-        _design_card(),
+        optional(_design(), hidden=False),
         fold("More rules, KMO, Bartlett's test and the correlations", *_further_cards(), cards=True),
     ]
 
 
-def _design_card() -> Component:
-    sheet: Any = card(
+def _design() -> Component:
+    return card(
         "design",
         "How are the rows related? (study design)",
         html.P(id="design-answer", className="answer"),
@@ -48,8 +46,6 @@ def _design_card() -> Component:
         ),
         term="design",
     )
-    sheet.id = "design-card"  # hidden for a matrix of correlations
-    return cast(Component, sheet)
 
 
 def _further_cards() -> list[Component]:

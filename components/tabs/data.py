@@ -1,7 +1,7 @@
 """The Data tab: how the file is read, what each column is for, and how it is prepared."""
 
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import html
@@ -13,13 +13,15 @@ from pcascope.components.widgets import (
     acting,
     button,
     card,
+    chip,
     field,
     figure,
     file_button,
     fold,
     grid,
-    icon,
+    item_chip,
     number,
+    optional,
     panel,
     picker,
     select,
@@ -91,17 +93,13 @@ def layout() -> list[Component]:
     return [_reading(), _preparing(), _spectra(), _columns(), table]
 
 
-def chip(text: str, without: dict[str, object]) -> Component:
-    """A choice that is in effect. A click gives the options these values."""
-    return button([text, icon("x-lg")], "edit", {"options": without}, look="chip")
+def option_chip(text: str, without: dict[str, object]) -> Component:
+    """A click gives the options these values."""
+    return chip(text, {"options": without})
 
 
 def chips(option: str, items: Iterable[str], kind: str) -> list[Component]:
-    """The items of a list option, each of which a click removes."""
-    return [
-        button([f"{kind}: {item}", icon("x-lg")], "edit", {"remove": {option: [item]}}, look="chip")
-        for item in items
-    ]
+    return [item_chip(f"{kind}: {item}", option, item) for item in items]
 
 
 def _form(*controls: Component) -> Component:
@@ -227,11 +225,8 @@ def _spectra() -> Component:
         switch("msc", "Correct scatter (MSC)"),
     )
     figures = html.Div([figure("spectra-before"), figure("spectra-after")], className="spectra-figures")
-    sheet: Any = card(
-        "spectra", "Spectra", controls, figures, html.P(id="spectra-note", className="note"), size="full"
-    )
-    sheet.id, sheet.hidden = "spectra-card", True
-    return cast(Component, sheet)
+    note = html.P(id="spectra-note", className="note")
+    return optional(card("spectra", "Spectra", controls, figures, note, size="full"))
 
 
 def _columns() -> Component:

@@ -3,6 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
+from pcascope.analysis.options.view import BY_CLUSTER
 from pcascope.components.widgets import (
     button,
     card,
@@ -107,7 +108,7 @@ def _clusters() -> Component:
             field("Method", select("clustering", {"kmeans": "k-means", "ward": "Ward"})),
             field("Clusters", number("clusters", 2, 30, "Auto")),
             field("Against", picker("clusters_against")),
-            button("Colour the biplot", "change", {"colour": "(cluster)", "tab": "overview"}),
+            button("Colour the biplot", "change", {"colour": BY_CLUSTER, "tab": "overview"}),
         ],
         size="full",
     )

@@ -1,7 +1,5 @@
 """The Variables tab: which variables drive each component, and what can be made of it?"""
 
-from typing import Any, cast
-
 import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
@@ -18,6 +16,7 @@ from pcascope.components.widgets import (
     help_mark,
     icon,
     number,
+    optional,
     select,
     switch,
     toolbar,
@@ -85,12 +84,6 @@ def _meaning(number: int) -> Component:
     return html.Div(parts, id=f"line-{number}", className="meaning", hidden=True)
 
 
-def _optional(sheet: Any, *, hidden: bool = True) -> Component:
-    """A card that its panel shows or hides, as NAME-card."""
-    sheet.id, sheet.hidden = f"{getattr(sheet, 'data-panel')}-card", hidden
-    return cast(Component, sheet)
-
-
 def _index() -> Component:
     tools = [
         field("Groups", number("index_groups", 2, 100)),
@@ -98,7 +91,7 @@ def _index() -> Component:
         html.Div(export_button("Formula", "index_formula.csv"), id="with-formula"),
     ]
     lists = html.Div([grid("index-grid"), html.Div(id="index-formula")], className="columns")
-    return _optional(
+    return optional(
         card("ranking", "Index", html.Div(id="index-summary"), lists, term="index", tools=tools, size="full")
     )
 
@@ -110,7 +103,7 @@ def _questionnaire() -> Component:
         card("paper", "Loading table", html.Div(id="paper-table"), tools=[copy]),
         card("reliability", "Scales", html.Div(id="scale-list"), term="scales", tools=exports),
     ]
-    return html.Div([_optional(each) for each in cards], className="full side-by-side")
+    return html.Div([optional(each) for each in cards], className="full side-by-side")
 
 
 def _figures() -> list[Component]:
@@ -136,7 +129,7 @@ def _figures() -> list[Component]:
         html.P(id="circle-note", className="note"),
         tools=[field("x", select("x")), field("y", select("y"))],
     )
-    return [_optional(lines), *(_optional(each, hidden=False) for each in (bars, circle))]
+    return [optional(lines), *(optional(each, hidden=False) for each in (bars, circle))]
 
 
 def _all_variables() -> Component:

@@ -4,11 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS, components_of
-from pcascope.analysis.pipeline.counting import why_undefined, with_number_kept
+from pcascope.analysis.pipeline.counting import with_number_kept
 from pcascope.analysis.pipeline.optional import if_possible
+from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import TIERS
 from pcascope.analysis.variables.description import tier_of
+from pcascope.exports.tables import significance
 
 
 def drivers(analysis: Analysis) -> pa.Table:
@@ -26,13 +28,10 @@ def drivers(analysis: Analysis) -> pa.Table:
         "loading": found.loadings[variables, components],
     }
     if (tests := if_possible(analysis, VARIABLE_TESTS)) and tests.version != "undefined":
-        q_values = tests.q_values[variables]
-        untested = np.isnan(q_values)
-        columns["q_value"] = pa.array(q_values, mask=untested)
-        columns["significant"] = pa.array(q_values <= options.alpha, mask=untested)
+        columns |= significance(tests.q_values[variables], options.alpha)
     if found.titles != found.components:
         columns["name"] = pa.array(found.titles).take(components)
-    if not why_undefined(analysis, "clear") and (tiers := if_possible(analysis, TIERS)):
+    if analysis.get(PREPARATION).prepared.can_be_tested and (tiers := if_possible(analysis, TIERS)):
         rotated, counts = components_of(analysis).rotated, tiers.counts(options.alpha)
         each = [tier_of(at, rotated, *counts) for at in range(len(found.components))]
         columns["tier"] = pa.array(each).take(components)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pcascope.analysis.arrays import Indices, Matrix
+from pcascope.analysis.arrays import Indices, Matrix, Vector
 from pcascope.analysis.observations.grouping import label_column, row_labels
 from pcascope.analysis.options.recipe import Recipe
 from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS, components_of
@@ -56,13 +56,20 @@ def scores(analysis: Analysis) -> pa.Table:
 def loadings(analysis: Analysis) -> pa.Table:
     columns = _variables(analysis)
     if tests := if_possible(analysis, VARIABLE_TESTS):
-        significant = pa.array(tests.q_values <= analysis.options.alpha, mask=np.isnan(tests.q_values))
-        columns |= {"p_value": tests.p_values, "q_value": tests.q_values, "significant": significant}
+        columns |= {"p_value": tests.p_values, **significance(tests.q_values, analysis.options.alpha)}
     if measures := if_possible(analysis.under(analysis.options.changed(by_source=False)), MEASURES):
         columns["communality"] = measures.communalities
     if (adequacy := if_possible(analysis, ADEQUACY)) and adequacy.variable_kmo is not None:
         columns["kmo"] = adequacy.variable_kmo
     return _table(results=columns | _by_component(exported_components(analysis), Components.loadings))
+
+
+def significance(q_values: Vector, alpha: float) -> Columns:
+    """Both cells are empty for a variable that was not tested."""
+    return {
+        "q_value": pa.array(q_values, from_pandas=True),
+        "significant": pa.array(q_values <= alpha, mask=np.isnan(q_values)),
+    }
 
 
 def weights(analysis: Analysis) -> pa.Table:

@@ -14,8 +14,8 @@ def chosen_axes(count: int, *numbers: int) -> list[int]:
     return [min(number, count) - 1 for number in numbers]
 
 
-def component_choices(count: int, prefix: str = "PC") -> dict[str, str]:
-    return {str(number): f"{prefix}{number}" for number in range(1, min(count, MOST_OFFERED) + 1)}
+def component_choices(count: int) -> dict[str, str]:
+    return {str(number): f"PC{number}" for number in range(1, min(count, MOST_OFFERED) + 1)}
 
 
 def moved_spreads(analysis: TrackedAnalysis, components: Components, axes: list[int]) -> Vector:

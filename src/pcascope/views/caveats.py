@@ -1,4 +1,4 @@
-"""Which of the components that the Variables tab describes are noise."""
+"""What the tabs say when the components that they show are noise."""
 
 from collections.abc import Callable, Iterable
 
@@ -25,3 +25,9 @@ def if_noise(analysis: TrackedAnalysis, position: int, warning: str) -> object:
     return analysis.live.by(
         "alpha", noise_among(analysis, [position]), lambda noise: warning if noise else ""
     )
+
+
+def if_nothing_is_real(analysis: TrackedAnalysis, consequence: str) -> object:
+    """A sentence at every α at which no component passes, and nothing at the others."""
+    tiers, text = analysis.so_far(TIERS), f"No component is real, so {consequence}. "
+    return analysis.live.by("alpha", lambda alpha: "" if sum(tiers.counts(alpha)) else text) if tiers else ""

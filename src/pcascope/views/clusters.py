@@ -16,9 +16,9 @@ from pcascope.components.figures.points import MOST_VECTOR_POINTS
 from pcascope.components.figures.text import literals
 from pcascope.components.widgets import aligned, notice_list, table
 from pcascope.views.axes import chosen_axes
+from pcascope.views.caveats import if_nothing_is_real
 from pcascope.views.colouring import column_groups
 from pcascope.views.groups import column_control, shown_levels
-from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.points import point_set
 from pcascope.views.shown import shown_components, shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel

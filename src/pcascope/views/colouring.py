@@ -8,7 +8,6 @@ from pcascope.analysis.pipeline.observations import CLUSTERS
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.reading.times import as_times
-from pcascope.components.figures.palette import Palette, palette
 from pcascope.components.figures.points import Dates
 from pcascope.views.tracking import TrackedAnalysis
 
@@ -45,10 +44,6 @@ def column_groups(analysis: TrackedAnalysis, name: str | None) -> Grouping | Non
         if times is not None and not np.isnan(times := times[prepared.rows]).all():
             return Dates(name, times - np.nanmin(times), groups)
     return groups
-
-
-def palette_of(analysis: TrackedAnalysis, groups: Categorical) -> Palette:
-    return palette(groups, analysis.options)
 
 
 def outline_name(analysis: TrackedAnalysis) -> Outline:

@@ -15,6 +15,7 @@ from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.components.figures.styling import styled
+from pcascope.components.loading_table import decimal
 from pcascope.components.slots import Figure
 from pcascope.components.widgets import table
 from pcascope.views.scene import biplot_figure, scene_of
@@ -89,7 +90,7 @@ def _agreement(left: Analysis, right: Analysis) -> Iterator[str]:
     ]
     with np.errstate(invalid="ignore", divide="ignore"):
         correlations = np.diagonal(np.corrcoef(np.hstack(scores), rowvar=False), offset=count)
-    each = [f"{r:z.2f} on component {n}".replace("-", "−") for n, r in enumerate(correlations, 1)]
+    each = [f"{decimal(r)} on component {n}" for n, r in enumerate(correlations, 1)]
     yield f"Over the {counted(len(shared), 'observation')} in both, the scores correlate at {listed(each)}."
     if (correlations < 0).any():
         yield "A negative sign means only that the axis points the other way."

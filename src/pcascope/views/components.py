@@ -15,6 +15,7 @@ from pcascope.analysis.retention import RULE_NAMES, Bootstrap, disagreement
 from pcascope.analysis.retention.resampling import RESAMPLED
 from pcascope.components.figures import rules as figures
 from pcascope.components.figures import scree
+from pcascope.components.numbers import figures_of
 from pcascope.components.sentences import UNTESTED
 from pcascope.components.slots import Control, Figure
 from pcascope.components.widgets import hint, table
@@ -161,19 +162,13 @@ def indices(analysis: TrackedAnalysis) -> Slots:
     rows = [
         (
             [index.name, " ", html.Small(index.range)],
-            _number(index.value, "undefined"),
-            _number(index.shuffled, "–"),
+            "undefined" if index.value is None else figures_of(index.value),
+            "–" if index.shuffled is None else figures_of(index.shuffled),
             index.reading,
         )
         for index in analysis.get(ADEQUACY).indices
     ]
     yield {"adequacy-table": table(["Index", "Value", "Shuffled", "Reading"], rows, "indices")}
-
-
-def _number(value: float | None, otherwise: str) -> str:
-    if value is None:
-        return otherwise
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
 
 
 @panel

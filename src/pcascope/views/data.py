@@ -14,8 +14,8 @@ from pcascope.analysis.preparing import ColumnSummaries, resolve_roles
 from pcascope.analysis.preparing.roles import quoted, with_role
 from pcascope.analysis.table import Table
 from pcascope.components.live import Column, Rows
-from pcascope.components.slots import Control, Grid, GridColumn, Shown, width_for
-from pcascope.components.tabs.data import COLUMN_LIST, CORRELATIONS, DESCRIPTION, chip, chips
+from pcascope.components.slots import Control, Grid, GridColumn, Shown, choice, width_for
+from pcascope.components.tabs.data import COLUMN_LIST, CORRELATIONS, DESCRIPTION, chips, option_chip
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 60
@@ -39,19 +39,19 @@ def preparing(analysis: TrackedAnalysis) -> Slots:
     yield analysis.controls("max_missing", "max_row_missing", "top", "pool_below")
     chosen = [*chips("where", options.where, "Keep"), *chips("merge", options.merge, "Merge")]
     if options.correlation != "pearson":
-        chosen.append(chip(f"Correlations: {CORRELATIONS[options.correlation]}", {"correlation": "pearson"}))
+        text = f"Correlations: {CORRELATIONS[options.correlation]}"
+        chosen.append(option_chip(text, {"correlation": "pearson"}))
     yield {"preparing-chosen": chosen}
 
     read = analysis.get(TABLE)
     roles = resolve_roles(read, options)
     describing = [name for name, role in roles.items() if role != "variable"]
     levels = list(_levels(read, describing, options))
-    columns_by_use = {name: name for name in [*describing, *roles]}
     yield {
         "preparing-controls": Shown(not read.matrix),
         "add-level": Control(None, {f"{name}={level}": f"{name}: {level}" for name, level in levels}),
         "merge-level": Control(None, {json.dumps(pair): ": ".join(pair) for pair in levels}),
-        "remove": Control(list(options.remove), columns_by_use, searched=True),
+        "remove": choice(list(options.remove), [*describing, *roles], searched=True),
     }
 
 

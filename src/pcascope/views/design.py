@@ -4,7 +4,7 @@ from pcascope.analysis.options.inference import Rows
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
-from pcascope.components.slots import Control, Shown
+from pcascope.components.slots import Control, Shown, choice
 from pcascope.components.verdict import row_choices
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
@@ -20,14 +20,13 @@ _CONSEQUENCES = {
 def design(analysis: TrackedAnalysis) -> Slots:
     options, table = analysis.options, analysis.get(TABLE)
     given = {"subject": options.subject, "time": options.time}
-    names = [*table.guesses.roles, *table.names[:_MOST_VARIABLES], *filter(None, given.values())]
-    columns = {name: name for name in names}
+    columns = [*table.guesses.roles, *table.names[:_MOST_VARIABLES], *filter(None, given.values())]
 
     def controls(rows: Rows | None, **named: str | None) -> dict[str, object]:
         dependent = rows in ("repeated", "series")
         return {
             "rows": Control(rows or "", row_choices(None if options.rows else rows)),
-            **{option: Control(name, columns) for option, name in named.items()},
+            **{option: choice(name, columns) for option, name in named.items()},
             **{f"{option}-field": Shown(dependent or bool(name)) for option, name in given.items()},
         }
 
@@ -36,5 +35,5 @@ def design(analysis: TrackedAnalysis) -> Slots:
     found = analysis.get(DESIGN)
     answer = _CONSEQUENCES[found.rows].format("" if found.independent else found.allowance)
     shown = {option: name or getattr(found, option) for option, name in given.items()}
-    columns |= {name: name for name in shown.values() if name}
+    columns += filter(None, shown.values())
     yield controls(options.rows or found.rows, **shown) | {"design-answer": answer}

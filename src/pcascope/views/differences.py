@@ -18,13 +18,13 @@ from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.preparing.blocks import sample_rows
 from pcascope.components.figures import groups as figures
 from pcascope.components.figures.heat_map import clustered_map
-from pcascope.components.figures.palette import MOST_IN_LEGEND
+from pcascope.components.figures.palette import MOST_IN_LEGEND, palette
 from pcascope.components.figures.text import Name, literal, short
-from pcascope.components.slots import Control, Figure
+from pcascope.components.slots import Figure, choice
 from pcascope.components.widgets import rounded
-from pcascope.views.colouring import colour_name, column_groups, palette_of
+from pcascope.views.caveats import if_nothing_is_real
+from pcascope.views.colouring import colour_name, column_groups
 from pcascope.views.groups import is_in_time
-from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.points import point_set
 from pcascope.views.shown import shown_components
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
@@ -100,8 +100,8 @@ def _found(analysis: TrackedAnalysis) -> tuple[Differences, Grouping, list[str]]
     column = question.column
     if not isinstance(column, Categorical):
         return found, column, []
-    palette = palette_of(analysis, column)
-    return found, column, [palette[code].name for code in question.codes]
+    colours = palette(column, analysis.options)
+    return found, column, [colours[code].name for code in question.codes]
 
 
 @panel
@@ -156,7 +156,7 @@ def one_variable(analysis: TrackedAnalysis) -> Slots:
             centred = ""
         ranked = (variables[each] for each in found.order.tolist())
         yield {
-            "variable_shown": Control(name, {each: each for each in ranked}, searched=True),
+            "variable_shown": choice(name, ranked, searched=True),
             "one-variable-answer": [
                 f"{size}q = {found.q_values[at]:.2g}).",
                 analysis.live.by(
@@ -185,7 +185,7 @@ def heat_map(analysis: TrackedAnalysis) -> Slots:
         column_groups(analysis, name) for name in dict.fromkeys([*first, *described_by(table, options)])
     )
     bars = [
-        palette_of(analysis, each)
+        palette(each, options)
         for each in columns
         if isinstance(each, Categorical) and 1 < len(each.levels) <= MOST_IN_LEGEND
     ]

@@ -3,12 +3,13 @@
 from string import ascii_uppercase
 from urllib.parse import parse_qsl
 
+from dash.development.base_component import Component
 from pydantic import ValidationError
 
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.options import Options
-from pcascope.components.export_dialogs import panel_chip
 from pcascope.components.slots import Figure, Shown
+from pcascope.components.widgets import item_chip
 from pcascope.views.tracking import PANELS, Slots, TrackedAnalysis, panel
 
 # A panel keeps these as they were when it was added, so that one figure can appear in two ways.
@@ -27,11 +28,15 @@ def figure_panels(analysis: TrackedAnalysis) -> Slots:
     figures = {item: _figure(analysis, item) for item in chosen}
     found = {item: figure for item, figure in figures.items() if figure}
     chips = [
-        panel_chip(f"{letter}: {figure.title}", item)
+        _chip(f"{letter}: {figure.title}", item)
         for letter, (item, figure) in zip(ascii_uppercase, found.items(), strict=False)
     ]
-    chips += [panel_chip("Not drawn under these settings", item) for item in chosen if item not in found]
+    chips += [_chip("Not drawn under these settings", item) for item in chosen if item not in found]
     yield {"figure-panel-list": chips} | {f"figure-panel-{at}": one for at, one in enumerate(found.values())}
+
+
+def _chip(title: str, item: str) -> Component:
+    return item_chip(title, "figure_panels", item, aria_label=f"Remove {title}")
 
 
 def _figure(analysis: TrackedAnalysis, item: str) -> Figure | None:

@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from pcascope.analysis.design import Design
-from pcascope.analysis.groups.permanova import MOST_PAIRED_GROUPS, Comparison, Pair
+from pcascope.analysis.groups.permanova import MOST_PAIRED_GROUPS, Comparison, Pair, TermTest
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations.associations import described_by
 from pcascope.analysis.options.figure_style import entries
@@ -16,8 +16,9 @@ from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.groups import GROUPS, PAIRS, compared_column
 from pcascope.analysis.pipeline.observations import observed
 from pcascope.analysis.pipeline.reading import TABLE
-from pcascope.components.group_sentences import comparison_sentence, figures_of, left_out_sentence, p_text
-from pcascope.components.slots import Control, Shown
+from pcascope.components.group_sentences import comparison_sentence, left_out_sentence
+from pcascope.components.numbers import figures_of, p_text, starred
+from pcascope.components.slots import Control, Shown, choice
 from pcascope.components.widgets import button, content, table
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
@@ -25,7 +26,7 @@ from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 def column_control(analysis: TrackedAnalysis, chosen: str | None) -> Control:
     """A choice among the metadata."""
     names = [*described_by(analysis.get(TABLE), analysis.options), *([chosen] if chosen else [])]
-    return Control(chosen, {name: name for name in names}, searched=True)
+    return choice(chosen, names, searched=True)
 
 
 def is_in_time(design: Design) -> bool:
@@ -95,11 +96,12 @@ def comparison_details(analysis: TrackedAnalysis) -> Slots:
             yield {"comparison-tables": [terms, _pairs(analysis, analysis.get(PAIRS))]}
 
 
+def _numbers(test: TermTest) -> tuple[str, str, str]:
+    return f"{test.r2:.3f}", figures_of(test.f), p_text(test.chance.p)
+
+
 def _terms(found: Comparison, second: str | None) -> Component:
-    rows = [
-        (test.name, test.freedom, f"{test.r2:.3f}", figures_of(test.f), p_text(test.chance.p))
-        for test in found.terms
-    ]
+    rows = [(test.name, test.freedom, *_numbers(test)) for test in found.terms]
     if spread := found.dispersion:
         rows.append(
             ("Unequal spread (PERMDISP)", len(found.groups) - 1, "", figures_of(spread.f), p_text(spread.p))
@@ -116,10 +118,9 @@ def _terms(found: Comparison, second: str | None) -> Component:
 
 def _pairs(analysis: TrackedAnalysis, pairs: Sequence[Pair]) -> Component:
     def row(pair: Pair) -> tuple[object, ...]:
-        starred = analysis.live.by("alpha", lambda alpha: p_text(pair.q) + "*" * (pair.q <= alpha))
-        numbers = (f"{pair.test.r2:.3f}", figures_of(pair.test.f), p_text(pair.test.chance.p))
+        adjusted = starred(p_text(pair.q), pair.q, analysis.live)
         names = shown_levels(analysis, pair.test.name, [pair.first, pair.second])
-        return (" – ".join(names), *numbers, content(starred))
+        return (" – ".join(names), *_numbers(pair.test), content(adjusted))
 
     listing = table(["Pair", "R²", "Pseudo-F", "p", "Adjusted"], map(row, pairs), "numbers")
     return html.Div([html.H3("Each pair"), listing])

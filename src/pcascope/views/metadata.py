@@ -14,9 +14,10 @@ from pcascope.components.figures.groups import before_and_after
 from pcascope.components.figures.observations import association_map
 from pcascope.components.figures.points import Dates
 from pcascope.components.figures.text import literals
-from pcascope.components.widgets import button, icon, toolbar
+from pcascope.components.widgets import button, item_chip, toolbar
+from pcascope.views.axes import chosen_axes
+from pcascope.views.caveats import if_nothing_is_real
 from pcascope.views.colouring import column_groups
-from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.points import point_set
 from pcascope.views.shown import shown_components
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
@@ -61,16 +62,7 @@ def associations(analysis: TrackedAnalysis) -> Slots:
 def _removals(analysis: TrackedAnalysis, found: Associations) -> list[Component]:
     """What was removed, and the columns that explain most of the components and could be."""
     removed, compared = analysis.options.remove, column_groups(analysis, compared_column(analysis))
-    buttons = [
-        button(
-            [f"Removed: {name}", icon("x-lg")],
-            "edit",
-            {"remove": {"remove": [name]}},
-            look="chip",
-            title="Put it back",
-        )
-        for name in removed
-    ]
+    buttons = [item_chip(f"Removed: {name}", "remove", name, title="Put it back") for name in removed]
     shares = found.explained @ shown_components(analysis).explained[: found.explained.shape[1]]
     for name in (found.columns[at] for at in np.argsort(-shares, kind="stable")[: 2 * _MOST_OFFERED]):
         column = column_groups(analysis, name)
@@ -93,7 +85,7 @@ def removal(analysis: TrackedAnalysis) -> Slots:
     planes, titles = [], []
     for side in sides:
         components, prepared = components_of(side), observed(side)
-        axes = [0, min(1, len(components) - 1)]
+        axes = chosen_axes(len(components), 1, 2)
         planes.append(components.scores(prepared.matrix, axes)[np.isin(prepared.rows, rows)])
         titles.append(literals(components.axis_titles(axes)))
     points = point_set(analysis, planes[0], column_groups(analysis, removed[-1]), most=_MOST_POINTS)

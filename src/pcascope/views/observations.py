@@ -19,17 +19,17 @@ from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.components.figures import observations as figures
 from pcascope.components.widgets import (
     button,
+    chip,
     content,
     export_button,
     hint,
-    icon,
     notice_list,
     rounded,
     table,
     toolbar,
 )
+from pcascope.views.caveats import if_nothing_is_real
 from pcascope.views.colouring import colour_name, column_groups
-from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.points import among, point_set, positions_of, row_title
 from pcascope.views.shown import shown_names
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
@@ -139,7 +139,7 @@ def blame(analysis: TrackedAnalysis) -> Slots:
 
 def second_table_chip(analysis: TrackedAnalysis) -> Component:
     name = analysis.source(analysis.options.project).name
-    return button([name, icon("x-lg")], "change", {"project": None}, look="chip", title="Remove this table")
+    return chip(name, {"options": {"project": None}}, title="Remove this table")
 
 
 @panel

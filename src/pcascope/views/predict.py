@@ -7,9 +7,10 @@ from dash import html
 from dash.development.base_component import Component
 
 from pcascope.analysis.notices import Notice, Remedy, counted, listed
-from pcascope.analysis.observations.prediction import Performance, Validation, target_column
+from pcascope.analysis.observations.prediction import target_column
 from pcascope.analysis.observations.projection import Projection
 from pcascope.analysis.pipeline.design import DESIGN
+from pcascope.analysis.pipeline.notices import has_target
 from pcascope.analysis.pipeline.observations import PREDICTIONS, PROJECTION, VALIDATION, observed
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
@@ -18,10 +19,12 @@ from pcascope.components.figures.prediction import (
     observed_against_predicted,
     performance_chart,
 )
-from pcascope.components.slots import Control
+from pcascope.components.numbers import score_text
+from pcascope.components.sentences import allowing_for
+from pcascope.components.slots import choice
 from pcascope.components.widgets import aligned, button, export_button, notice_list, rounded, table, toolbar
+from pcascope.views.caveats import if_nothing_is_real
 from pcascope.views.groups import shown_levels
-from pcascope.views.noise import if_nothing_is_real
 from pcascope.views.observations import second_table_chip
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
@@ -36,10 +39,6 @@ def _clearing(analysis: TrackedAnalysis, target: str) -> Component:
     return button("Clear the target", "edit", edit, look="link inline", title=f"Stop predicting {target}")
 
 
-def _score(validation: Validation, performance: Performance) -> str:
-    return f"{performance.score:.1%}" if validation.metric == "accuracy" else f"{performance.score:z.2f}"
-
-
 def _unused_text(analysis: TrackedAnalysis) -> Iterator[Notice]:
     """Without this, "all variables" would seem to include the columns of text."""
     for notice in analysis.get(PREPARATION).notices:
@@ -52,7 +51,7 @@ def _unused_text(analysis: TrackedAnalysis) -> Iterator[Notice]:
 def performance(analysis: TrackedAnalysis) -> Slots:
     observed(analysis)
     names, target = analysis.get(TABLE).names, target_column(analysis.get(TABLE), analysis.options)
-    yield {"target": Control(target, dict(zip(names, names, strict=True)), searched=True)}
+    yield {"target": choice(target, names, searched=True)}
     if target is None:
         yield {"performance-answer": "Choose the column to predict. It then stays out of the PCA."}
         return
@@ -62,17 +61,16 @@ def performance(analysis: TrackedAnalysis) -> Slots:
         found = replace(found, levels=tuple(shown_levels(analysis, target, found.levels)))
     verb = "predicts it" if found.beats_baseline else "does not clearly beat guessing"
     error = "" if found.best.rmse is None else f" Its typical error (RMSE) is {rounded(found.best.rmse, 4)}."
-    allowing = "" if design.independent else f", allowing for {design.allowance}"
+    best, baseline = (score_text(each.score, found.metric) for each in (found.best, found.baseline))
     yield {
-        "performance-answer": f"The {found.best.learner.name} {verb}: {found.metric} "
-        f"{_score(found, found.best)}, against {_score(found, found.baseline)} for always giving the same "
-        f"answer.{error}",
+        "performance-answer": f"The {found.best.learner.name} {verb}: {found.metric} {best}, against "
+        f"{baseline} for always giving the same answer.{error}",
         "performance-advice": notice_list([*found.notices, *_unused_text(analysis)]),
         "performance-chart": performance_chart(found),
         "performance-errors": confusion_matrix(found) if found.levels else observed_against_predicted(found),
         "performance-note": [
             if_nothing_is_real(analysis, "the kept one is unlikely to predict anything"),
-            f"{counted(found.folds, 'fold')} tested {found.rows:,} rows{allowing}. ",
+            f"{counted(found.folds, 'fold')} tested {found.rows:,} rows{allowing_for(design)}. ",
             "Bars are one standard error.",
         ],
     }
@@ -81,7 +79,7 @@ def performance(analysis: TrackedAnalysis) -> Slots:
 @panel
 def predictions(analysis: TrackedAnalysis) -> Slots:
     chips = [second_table_chip(analysis)] if analysis.options.project else []
-    if not chips or target_column(analysis.get(TABLE), analysis.options) is None:
+    if not chips or not has_target(analysis):
         invitation = "Choose a target, and add a table with the same columns to predict it there."
         yield {"predictions-body": [toolbar(*chips), html.P(invitation, className="details")]}
         return

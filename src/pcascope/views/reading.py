@@ -8,8 +8,8 @@ from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.reading import preview_file
 from pcascope.analysis.reading.sample_sheets import JOINING
 from pcascope.analysis.table import Table
-from pcascope.components.slots import Control, Shown
-from pcascope.components.tabs.data import ENCODINGS, chip, chips
+from pcascope.components.slots import Control, Shown, choice
+from pcascope.components.tabs.data import ENCODINGS, chips, option_chip
 from pcascope.components.widgets import table
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
@@ -38,10 +38,10 @@ def reading(analysis: TrackedAnalysis) -> Slots:
     yield _pivot_slots(used, read.long_columns)
     yield {
         "encoding": _encodings(used.encoding, read.encodings),
-        "samples_sheet": _choice(used.samples_sheet, read.sample_sheets),
-        "join_on": _choice(used.join_on, read.sample_columns),
-        "join_by": _choice(used.join_by, read.names if read.sample_columns else (), searched=True),
-        "average_by": _choice(options.average_by, read.names, searched=True),
+        "samples_sheet": choice(used.samples_sheet, read.sample_sheets),
+        "join_on": choice(used.join_on, read.sample_columns),
+        "join_by": choice(used.join_by, read.names if read.sample_columns else (), searched=True),
+        "average_by": choice(options.average_by, read.names, searched=True),
         "reading-codes": Shown(bool(read.guesses.far_codes or used.far_codes)),
         "reading-joined": Shown(bool(read.sample_columns)),
         "reading-sample-sheets": Shown(len(read.sample_sheets) > 1),
@@ -71,18 +71,15 @@ def _chosen(analysis: TrackedAnalysis) -> list[object]:
         *chips("number_columns", options.number_columns, "As numbers"),
     ]
     if options.ratings:
-        found.append(chip(f"Ratings as {options.ratings}", {"ratings": None}))
+        found.append(option_chip(f"Ratings as {options.ratings}", {"ratings": None}))
     if options.skip_lines:
-        found.append(chip(f"Without {counted(len(options.skip_lines), 'line')}", {"skip_lines": []}))
+        found.append(option_chip(f"Without {counted(len(options.skip_lines), 'line')}", {"skip_lines": []}))
     if options.average_by:
-        found.append(chip(f"Averaged by {options.average_by}", {"average_by": None}))
+        found.append(option_chip(f"Averaged by {options.average_by}", {"average_by": None}))
     if options.samples:
-        found.append(chip(f"Sample sheet: {analysis.source(options.samples).name}", dict.fromkeys(JOINING)))
+        name = analysis.source(options.samples).name
+        found.append(option_chip(f"Sample sheet: {name}", dict.fromkeys(JOINING)))
     return found
-
-
-def _choice(value: str | None, names: Sequence[str], *, searched: bool = False) -> Control:
-    return Control(value, {name: name for name in names}, searched)
 
 
 def _file_slots(
@@ -92,7 +89,7 @@ def _file_slots(
     return {
         **{name: Control(getattr(used, name)) for name in _PLAIN_CONTROLS},
         "far_codes": Control(used.far_codes or "missing"),
-        "sheet": _choice(used.sheet, sheets),
+        "sheet": choice(used.sheet, sheets),
         "reading-workbook": Shown(bool(sheets)),
         "reading-hiding": Shown(used.hidden_rows is not None),
         "reading-text": Shown(not sheets),
@@ -104,7 +101,7 @@ def _file_slots(
 
 
 def _pivot_slots(used: ReadOptions, columns: Sequence[str]) -> dict[str, object]:
-    choices = {name: _choice(getattr(used, name), columns) for name in _PIVOT_CONTROLS}
+    choices = {name: choice(getattr(used, name), columns) for name in _PIVOT_CONTROLS}
     return {**choices, "reading-long": Shown(used.layout == "long")}
 
 

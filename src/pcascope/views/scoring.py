@@ -18,6 +18,7 @@ from pcascope.analysis.variables.index import NO_FORMULA, Formula, formula
 from pcascope.analysis.variables.scales import Scale
 from pcascope.components.live import Rows
 from pcascope.components.loading_table import MOST_COLUMNS, decimal, loading_table
+from pcascope.components.numbers import with_minus
 from pcascope.components.slots import Grid, GridColumn, Shown
 from pcascope.components.widgets import button, content, notice_list, table
 from pcascope.views.caveats import if_noise, noise_among
@@ -202,9 +203,7 @@ def ranking(analysis: TrackedAnalysis) -> Slots:
 
 def _formula(found: Formula) -> list[Component]:
     terms = zip(found.terms[:_MOST_TERMS], found.coefficients.tolist(), strict=False)
-    rows = [
-        [term, f"{value:+.5g}".replace("-", "−")] for term, value in [("Constant", found.constant), *terms]
-    ]
+    rows = [[term, with_minus(f"{value:+.5g}")] for term, value in [("Constant", found.constant), *terms]]
     note = (
         "The index from 0 to 100 is the constant plus each value, in the file's units, times its coefficient."
     )

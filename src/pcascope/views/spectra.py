@@ -9,9 +9,10 @@ from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.preparing.blocks import gather_named, sample_rows
 from pcascope.analysis.preparing.roles import resolve_roles, with_role
 from pcascope.analysis.preparing.wavelengths import axis_of
+from pcascope.components.figures.palette import palette
 from pcascope.components.figures.spectra import spectra_chart
 from pcascope.components.slots import Control, Shown
-from pcascope.views.colouring import colour_name, column_groups, palette_of
+from pcascope.views.colouring import colour_name, column_groups
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
 _MOST_ROWS = 200
@@ -39,14 +40,14 @@ def spectra(analysis: TrackedAnalysis) -> Slots:
     most = min(_MOST_ROWS, _MOST_POINTS // min(len(names), _POINTS_A_LINE))
     drawn = sample_rows(len(prepared.rows), most)
     groups = column_groups(analysis, colour_name(analysis))
-    palette = palette_of(analysis, groups) if isinstance(groups, Categorical) else None
+    colours = palette(groups, options) if isinstance(groups, Categorical) else None
 
     before = gather_named(read, prepared.rows[drawn], names)
     numeric = len(model.chosen)
     after = prepared.matrix[drawn, :numeric] * prepared.divisors[:numeric] + model.means
     yield {
-        "spectra-before": spectra_chart("As read", *_thinned(axis_of(names), before), palette, drawn),
-        "spectra-after": spectra_chart("Prepared", *_thinned(axis_of(model.numeric), after), palette, drawn),
+        "spectra-before": spectra_chart("As read", *_thinned(axis_of(names), before), colours, drawn),
+        "spectra-after": spectra_chart("Prepared", *_thinned(axis_of(model.numeric), after), colours, drawn),
         "spectra-note": "The prepared spectra are shown before centring and scaling."
         + f" A random {len(drawn):,} of the {len(prepared.rows):,} are drawn."
         * (len(drawn) < len(prepared.rows)),

@@ -17,6 +17,7 @@ from pcascope.analysis.pipeline.testing import ADEQUACY
 from pcascope.analysis.variables.description import leading_components
 from pcascope.analysis.variables.ratings import PolychoricFit
 from pcascope.analysis.variables.rotation import PROMAX_POWER
+from pcascope.components.numbers import with_minus
 
 REFERENCES: dict[str, str] = {
     "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y (1995) Controlling the false discovery rate: a "
@@ -122,8 +123,7 @@ def _set_by_user(analysis: Analysis) -> Iterator[str]:
     if components.rotation.oblique:
         between = components.correlations[np.triu_indices(components.rotated, 1)]
         span = f"{between[0]:.2f}" if len(between) == 1 else f"{between.min():.2f} to {between.max():.2f}"
-        span = span.replace("-", "−")
-        yield f"Loadings are pattern coefficients; the rotated components correlated at {span}."
+        yield f"Loadings are pattern coefficients; the rotated components correlated at {with_minus(span)}."
     else:
         yield "Loadings are correlations between variables and components."
     if flipped := [components.codes[at] for at in np.flatnonzero(components.signs < 0)]:

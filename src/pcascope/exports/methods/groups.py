@@ -6,13 +6,16 @@ from pcascope.analysis.groups.permanova import MOST_PAIRED_GROUPS, Comparison
 from pcascope.analysis.notices import counted, listed
 from pcascope.analysis.observations.outliers import Outliers
 from pcascope.analysis.observations.prediction import Validation
+from pcascope.analysis.options.view import BY_CLUSTER
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.groups import DIFFERENCES, GROUPS
 from pcascope.analysis.pipeline.notices import has_target
 from pcascope.analysis.pipeline.observations import CLUSTERS, OUTLIERS, PROJECTION, VALIDATION, observed
 from pcascope.analysis.pipeline.optional import if_possible
 from pcascope.analysis.pipeline.stage import Analysis
-from pcascope.components.group_sentences import figures_of, subject_noun
+from pcascope.components.group_sentences import subject_noun
+from pcascope.components.numbers import figures_of, p_text, score_text
+from pcascope.components.sentences import allowing_for
 from pcascope.exports.groups import has_groups
 
 # Benjamini and Hochberg are among the references on the components.
@@ -42,7 +45,7 @@ def sentences(analysis: Analysis) -> Iterator[str]:
             "New observations were projected onto the components, and said to fit unless their T² or Q "
             f"(Jackson 1991) passed the limits for new observations, at a joint level of {options.alpha:g}."
         )
-    if (options.clusters or options.colour == "(cluster)") and (clusters := if_possible(analysis, CLUSTERS)):
+    if (options.clusters or options.colour == BY_CLUSTER) and (clusters := if_possible(analysis, CLUSTERS)):
         method = "k-means" if clusters.method == "kmeans" else "Ward's method"
         choice = (
             "as we chose" if options.clusters else "by silhouettes (Rousseeuw 1987) and a test of separation"
@@ -65,12 +68,8 @@ def _outliers(found: Outliers, alpha: float) -> str:
 
 
 def _prediction(analysis: Analysis, found: Validation) -> str:
-    design = analysis.get(DESIGN)
-    allowing = "" if design.independent else f", allowing for {design.allowance}"
-    best, baseline = (
-        f"{each.score:.1%}" if found.metric == "accuracy" else f"{each.score:z.2f}".replace("-", "−")
-        for each in (found.best, found.baseline)
-    )
+    allowing = allowing_for(analysis.get(DESIGN))
+    best, baseline = (score_text(each.score, found.metric) for each in (found.best, found.baseline))
     return (
         f"Predictions of “{found.target}” were cross-validated in {counted(found.folds, 'fold')}{allowing}, "
         "with the preparation and the PCA fitted inside each. The model chosen by these scores, a "
@@ -96,7 +95,7 @@ def _comparison(analysis: Analysis, found: Comparison) -> Iterator[str]:
         f"The effect of “{test.name}” was tested by PERMANOVA (Anderson 2001) on the Euclidean distances "
         f"over all prepared variables, with {count} {of_what} (pseudo-F = {figures_of(test.f)} on "
         f"{test.freedom} and {test.error_freedom:,} degrees of freedom, R² = {test.r2:.3f}, "
-        f"p = {chance.p:.3g})."
+        f"p = {p_text(chance.p)})."
     )
     if earlier := [*(removed.columns if removed else ()), *(term.name for term in found.terms[1:2])]:
         within = ", within the levels of the removed factor" * bool(
@@ -107,12 +106,12 @@ def _comparison(analysis: Analysis, found: Comparison) -> Iterator[str]:
             f"of the model without it (Freedman and Lane 1983){within}."
         )
     for term in found.terms[1:]:
-        numbers = f"pseudo-F = {figures_of(term.f)}, R² = {term.r2:.3f} and p = {term.chance.p:.3g}"
+        numbers = f"pseudo-F = {figures_of(term.f)}, R² = {term.r2:.3f} and p = {p_text(term.chance.p)}"
         yield f"For “{term.name}”, {numbers}."
     if spread := found.dispersion:
         yield (
             "The groups' spreads were compared by their distances to the spatial median, adjusted for group "
-            f"size (Anderson 2006; F = {figures_of(spread.f)}, p = {spread.p:.3g})."
+            f"size (Anderson 2006; F = {figures_of(spread.f)}, p = {p_text(spread.p)})."
         )
     pairs = (
         "Pairs of groups were tested likewise, and the"

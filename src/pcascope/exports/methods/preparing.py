@@ -123,9 +123,8 @@ def unused_columns(table: Table, preparation: Preparation, options: Options) -> 
 
 def _exclusions(table: Table, preparation: Preparation, options: Options) -> Iterator[str]:
     unused = unused_columns(table, preparation, options)
-    unused.pop("label", None)
-    for told_later in (_LESS_VARIABLE, _OUT_OF_RANGE):
-        unused.pop(told_later, None)
+    for why in ("label", _LESS_VARIABLE, _OUT_OF_RANGE):  # the last two are told later
+        unused.pop(why, None)
     if unused:
         named = {why: names for why, names in unused.items() if len(names) <= _MOST_NAMED}
         parts = [f"{listed(names, _MOST_NAMED)} ({why})" for why, names in named.items()]
