@@ -46,3 +46,12 @@ def test_a_target_can_be_cleared(visitor, cancer):
     visitor.click("Clear the target")
     assert "target" not in visitor.query()
     assert visitor.text("#performance-answer").startswith("Choose the column")
+
+
+def test_the_tab_offers_the_groups_in_the_row_names(visitor):
+    values = np.random.default_rng(0).normal(size=(20, 4)) + np.repeat([[0], [3]], 10, axis=0)
+    names = [f"{kind}_{number}" for number, kind in enumerate(np.repeat(["wild", "mutant"], 10))]
+    visitor.upload(pd.DataFrame(values, names, list("wxyz")).rename_axis("sample").reset_index())
+    assert "mutant and wild" in visitor.tab("Groups").text("#comparison-problem")
+    visitor.click("Make groups from the names")
+    assert visitor.text("#comparison-answer").startswith("The groups of “Name part 1” differ")
