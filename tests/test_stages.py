@@ -30,7 +30,7 @@ STAGES = [
 # Reading and preparing consult an option only if the table calls for it, so these pass a whole group on.
 PASSED_WHOLE = {
     **dict.fromkeys(["read", "read_new"], ReadOptions.model_fields),
-    **dict.fromkeys(["prepare", "validation", "prediction"], Recipe.model_fields),
+    **dict.fromkeys(["prepare", "design", "validation", "prediction"], Recipe.model_fields),
 }
 # Between them, these take every branch that reads an option.
 SETTINGS = [

@@ -79,7 +79,8 @@ def groupings(table: Table, prepared: Prepared, times: list[str]) -> Iterator[Gr
         if found.count > 1 and found.repeats:
             yield found
     for name in table.names[:_LEADING_COLUMNS]:
-        if name in analysed and name not in [*times, *table.levels] and _counts_units(table.column(name)):
+        measured = name in analysed or name not in guesses.roles  # even if the user has set it aside
+        if measured and name not in [*times, *table.levels] and _counts_units(table.column(name)):
             yield Grouping(name, units_of(table, name, prepared.rows), "unknown")
 
 

@@ -14,11 +14,14 @@ from pcascope.analysis.design.candidates import (
 )
 from pcascope.analysis.design.columns import times_of
 from pcascope.analysis.design.description import Design
+from pcascope.analysis.design.evidence import evidence
 from pcascope.analysis.design.guessing import best_subject, same_groups, seriality
 from pcascope.analysis.design.offers import offers
 from pcascope.analysis.design.replicates import replicates_anywhere, replicates_in_runs
+from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError, Remedy
 from pcascope.analysis.options.inference import Rows
+from pcascope.analysis.options.recipe import Recipe
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.preparing.roles import suggestion
 from pcascope.analysis.table import Table
@@ -27,10 +30,10 @@ _SHORTEST_SERIES = 10  # rows; a subject with fewer has repeated rows, whatever 
 
 
 def find_design(
-    table: Table, prepared: Prepared, rows: Rows | None, subject: str | None, time: str | None
+    table: Table, recipe: Recipe, prepared: Prepared, rows: Rows | None, limits: Limits
 ) -> Design:
-    """None means "guess"."""
-    n = len(prepared.rows)
+    """What `rows` and the recipe's subject and time leave open is guessed."""
+    n, subject, time = len(prepared.rows), recipe.subject, recipe.time
     for option, name in (("subject", subject), ("time", time)):
         if name and name not in table.positions:
             text = f"The table has no column named “{name}”.{suggestion(name, table.names)}"
@@ -41,7 +44,7 @@ def find_design(
     clocks = [time] if time else time_columns(table, prepared)
     times = {name: times_of(table, name, prepared.rows) for name in clocks}
     candidates = [] if subject else list(groupings(table, prepared, clocks))
-    matrix = _evidence(prepared, [*clocks, *(each.column for each in candidates)])
+    matrix = evidence(table, recipe, prepared, [*clocks, *(each.column for each in candidates)], limits)
     units = grouping_by(table, subject, prepared.rows) if subject else best_subject(matrix, candidates)
     if units is None and rows != "repeated":
         units = _several_series(matrix, candidates, times)
@@ -74,14 +77,6 @@ def find_design(
         design, subject=units.column if units else None, by_stem=bool(units and units.by_stem), time=clock
     )
     return replace(design, notices=tuple(offers(design, averaged=bool(table.guesses.reading.average_by))))
-
-
-def _evidence(prepared: Prepared, suspects: list[str | None]) -> Matrix:
-    """The matrix without the variables that may be times or subjects, which would vouch for themselves."""
-    others = ~np.isin(
-        prepared.source_of, [at for at, name in enumerate(prepared.sources) if name in suspects]
-    )
-    return prepared.tested if others.all() or others.sum() < 2 else prepared.tested[:, others]
 
 
 def _tells_apart(units: Indices | None, times: Vector) -> bool:

@@ -6,10 +6,11 @@ import pytest
 from sklearn import datasets
 
 from benchmarks.design_accuracy import ALL_DESIGNS
-from benchmarks.designs import ORDINARY
+from benchmarks.designs import ORDINARY, autoregressive, dates
 from benchmarks.measuring import analysed
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.pipeline.design import DESIGN
+from pcascope.analysis.pipeline.observations import VALIDATION
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.testing import TIERS
 
@@ -72,6 +73,61 @@ def test_replicates_of_named_conditions_are_not_subjects():
 def test_a_measured_time_does_not_make_a_series():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4)), columns=["a", "b", "c", "time"])
     assert analysed(frame).get(DESIGN).independent
+
+
+def weak_series():
+    """Only y and z follow their own past, and it takes both to show it."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(200, 6)).round(3), columns=list("abcdef"))
+    frame[["y", "z"]] = autoregressive(rng, 200, 2, 0.75)
+    return frame.assign(date=dates(np.arange(200)), wind=rng.choice(["north", "east", "south", "west"], 200))
+
+
+@pytest.mark.parametrize(
+    "roles",
+    [
+        {"target": "y"},
+        {"label": "y"},
+        {"metadata": ("y",)},
+        {"exclude": ("y", "z")},
+        {"encode": ("wind",), "target": "y"},
+        {"target": "y", "transform": "normal", "missing": "drop"},
+    ],
+    ids=str,
+)
+def test_the_roles_of_columns_leave_the_guess_alone(roles):
+    frame = weak_series()
+    assert analysed(frame.drop(columns="y")).get(DESIGN).independent
+    assert analysed(frame).get(DESIGN).allowance == "a series in order of date"
+    assert analysed(frame, **roles).get(DESIGN).allowance == "a series in order of date"
+
+
+def test_a_series_is_predicted_from_its_past_whatever_its_target_is_called():
+    named = analysed(weak_series().rename(columns={"y": "outcome"}), keep=2)
+    assert named.get(DESIGN).rows == "series"
+    assert named.get(VALIDATION).rows == 200 - 34  # the first sixth is only learned from
+
+
+def test_subjects_that_are_numbered_stay_subjects_once_they_are_set_aside():
+    frame = table("tanks as numbers", strength=ORDINARY)
+    assert analysed(frame, metadata=("tank",)).get(DESIGN).subject == "tank"
+
+
+def test_a_target_is_prepared_like_the_variables_before_it_counts():
+    frame = weak_series().assign(batch=np.repeat(list("pqrstuvwxy"), 20))
+    frame[["y", "z"]] = np.random.default_rng(1).normal(size=(200, 2)) + np.arange(200)[:, None] // 20 % 2 * 9
+    assert analysed(frame, target="y", remove=("batch",)).get(DESIGN).independent
+
+
+def test_a_file_sorted_by_its_target_is_no_series():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4)), columns=list("abcy"))
+    assert analysed(frame.sort_values("y", ignore_index=True), target="y").get(DESIGN).independent
+
+
+def test_a_column_that_cannot_be_prepared_can_be_set_aside():
+    frame = weak_series()
+    frame[list("bcdefyz")] += 10
+    assert analysed(frame, transform="clr", exclude=("a",)).get(DESIGN).rows == "series"
 
 
 def test_options_overrule_the_guess():
