@@ -1,4 +1,4 @@
-"""How the rows depend on each other, and how to shuffle, resample and split them accordingly."""
+"""How the rows depend on each other, and the nulls, resamples and folds that follow."""
 
 from pcascope.analysis.design.description import Design
 from pcascope.analysis.design.finding import find_design

@@ -1,10 +1,9 @@
 """The one description of the rows that every test follows."""
 
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pcascope.analysis.algebra import inverse_root, squared_norms
 from pcascope.analysis.arrays import Floats, Indices, Matrix, Vector
@@ -13,8 +12,6 @@ from pcascope.analysis.design.basis import Basis, fit_basis
 from pcascope.analysis.notices import Notice
 from pcascope.analysis.options.inference import Rows
 from pcascope.analysis.removed import level_means
-
-Value = TypeVar("Value", bound=np.generic)
 
 _ENOUGH_CELLS = 2_000_000
 _SLOW, _FEW_LEVELS = 0.85, 8
@@ -97,33 +94,14 @@ class Design:
         order = f"in order of {self.time}" if self.time else "in the file's order"
         return f"a series {f'per {unit} ' if len(lengths) > 1 else ''}{order}"
 
-    def is_between(self, values: NDArray[Value]) -> bool:
+    def is_between(self, values: Indices) -> bool:
         """Whether a column never changes within a unit."""
         earlier, later = self.neighbours()
         return bool((values[earlier] == values[later]).all())
 
-    def shuffled(self, values: NDArray[Value], rng: np.random.Generator) -> NDArray[Value]:
-        """A complete column of codes or numbers, as it might have been if it had no bearing on the table.
-
-        Whole units change places if it is constant within them. Otherwise its values move within their
-        unit; in a series, into an order that keeps their slow and fast swings.
-        """
-        if self.basis is None:
-            return rng.permutation(values)
-        lengths = self.lengths
-        if self.is_between(values):
-            return rng.permutation(values[self.order[np.cumsum(lengths) - 1]])[self.units]
-        keys = rng.random(len(values))
-        if self.rows == "series":
-            keys = self.null_draw(values.astype(float)[:, None], rng)[:, 0]
-        moved = np.empty_like(values)
-        moved[np.lexsort((keys, self.units))] = values[np.lexsort((values, self.units))]
-        return moved
-
     def null_draw(self, columns: Matrix, rng: np.random.Generator) -> Matrix:
         """Centred columns that keep their ties to each other and to the design, and lose all others."""
-        if self.basis is None:
-            return rng.permutation(columns)
+        assert self.basis, "only of dependent rows"
         signs = rng.choice([-1.0, 1.0], len(columns) - 1)
         return np.asarray(self.basis.backward(self.basis.forward(columns.T) * signs).T)
 
@@ -140,19 +118,6 @@ class Design:
             found.T[some] = self.basis.forward(columns.T[some])
         return found
 
-    def effective_rows(self, first: Matrix, second: Matrix) -> Matrix:
-        """How many independent rows a correlation is worth, for each column of the first with each second.
-
-        Use it in place of n in the correlation's t or F test. The columns are centred.
-        """
-        n = len(self.units)
-        if self.basis is None:
-            return np.full((first.shape[1], second.shape[1]), float(n))
-        bands = self.basis.bands
-        one, other = (self._band_shares(columns, bands) for columns in (first, second))
-        variances = one / np.maximum(np.bincount(bands), 1) @ other.T
-        return np.asarray(1 + 1 / np.maximum(variances, 1 / (n - 1)))
-
     def weights(self, response: Matrix) -> Vector:
         """Factors for the rows of `coefficients` that make those of this response about equally variable."""
         if self.basis is None:
@@ -160,10 +125,6 @@ class Design:
         bands = self.basis.bands
         squares = np.bincount(bands, np.square(self.coefficients(response)).sum(axis=1))
         return inverse_root(squares[bands] / np.bincount(bands)[bands])
-
-    def _band_shares(self, columns: Matrix, bands: Indices) -> Matrix:
-        squares = np.array([np.bincount(bands, column**2) for column in self.coefficients(columns).T])
-        return np.asarray(squares / np.maximum(squares.sum(axis=1, keepdims=True), np.finfo(float).tiny))
 
     def stretches(self) -> Indices:
         """For each row, a number that it shares with those it must stay with: its subject, or its stretch."""

@@ -1,4 +1,4 @@
-"""Shuffling, resampling and splitting keep what the design says must be kept."""
+"""Null draws, resampling and splitting keep what the design says must be kept."""
 
 import numpy as np
 import pytest
@@ -50,17 +50,6 @@ def test_a_null_draw_keeps_the_steps_of_a_series():
     assert design.persistence == pytest.approx(0.7, abs=0.1)
 
 
-def test_labels_move_with_their_subject_or_within_it():
-    design, _ = subjects(rng := np.random.default_rng(0))
-    between, within = design.units % 3, np.arange(len(design.units))
-    moved = design.shuffled(between, rng)
-    assert design.is_between(moved)
-    assert not np.array_equal(moved, between)
-    moved = design.shuffled(within, rng)
-    assert np.array_equal(design.units[moved], design.units)
-    assert not np.array_equal(moved, within)
-
-
 def test_subjects_stay_whole_in_folds_and_resamples():
     design, _ = subjects(rng := np.random.default_rng(0))
     folds = design.folds(5, rng)
@@ -74,9 +63,3 @@ def test_a_series_is_tested_on_later_rows():
     folds = design.folds(5, rng)
     assert len(folds) == 5
     assert all(design.times[train].max() < design.times[test].min() for train, test in folds)
-
-
-def test_effective_rows_follow_bartletts_formula():
-    design, values = series(np.random.default_rng(0), p=20, n=2000)
-    worth = design.effective_rows(values[:, :10], values[:, 10:])
-    assert worth.mean() == pytest.approx(2000 * (1 - 0.7**2) / (1 + 0.7**2), rel=0.1)
