@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from pcascope.analysis.arrays import Indices, Vector
+from pcascope.analysis.preparing.blocks import by_level
 from pcascope.analysis.reading.times import as_times
 from pcascope.analysis.table import Table
 
@@ -25,9 +26,8 @@ def stem(label: str) -> str:
 def stems_of(table: Table, name: str, rows: Indices) -> Indices:
     """The same for labels without their last part."""
     stems = [stem(label) for label in table.levels[name]]
-    codes = np.append(np.unique(stems, return_inverse=True)[1], np.nan)
-    cells = np.nan_to_num(table.column(name)[rows], nan=-1).astype(np.intp)
-    return np.unique(codes[cells], return_inverse=True, equal_nan=False)[1]
+    codes = by_level(table.column(name)[rows], np.unique(stems, return_inverse=True)[1])
+    return np.unique(codes, return_inverse=True, equal_nan=False)[1]
 
 
 def numbers_of(table: Table, name: str, rows: Indices) -> Vector:
@@ -35,8 +35,7 @@ def numbers_of(table: Table, name: str, rows: Indices) -> Vector:
     cells = table.column(name)[rows]
     if name not in table.levels:
         return cells
-    numbers = [float(level) if level.isdecimal() else np.nan for level in table.levels[name]]
-    return np.append(numbers, np.nan)[np.nan_to_num(cells, nan=-1).astype(np.intp)]
+    return by_level(cells, [float(level) if level.isdecimal() else np.nan for level in table.levels[name]])
 
 
 def times_of(table: Table, name: str, rows: Indices) -> Vector:
@@ -57,7 +56,6 @@ def _ranks_of_text(table: Table, name: str) -> Vector:
     cells = table.column(name)
     numbers = [_NUMBER.findall(level) for level in table.levels[name]]
     if all(len(found) == 1 for found in numbers):
-        ranks = np.array([float(found[0]) for found in numbers] + [np.nan])
-        return np.asarray(ranks[np.nan_to_num(cells, nan=-1).astype(np.intp)])
+        return by_level(cells, [float(found[0]) for found in numbers])
     _, first, level = np.unique(cells, return_index=True, return_inverse=True)
     return np.where(np.isnan(cells), np.nan, np.argsort(np.argsort(first))[level])

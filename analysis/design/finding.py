@@ -23,7 +23,7 @@ from pcascope.analysis.notices import InputError, Remedy
 from pcascope.analysis.options.inference import Rows
 from pcascope.analysis.options.recipe import Recipe
 from pcascope.analysis.prepared import Prepared
-from pcascope.analysis.preparing.roles import suggestion
+from pcascope.analysis.preparing.roles import require_subject_and_time
 from pcascope.analysis.table import Table
 
 _SHORTEST_SERIES = 10  # rows; a subject with fewer has repeated rows, whatever their order
@@ -34,10 +34,7 @@ def find_design(
 ) -> Design:
     """What `rows` and the recipe's subject and time leave open is guessed."""
     n, subject, time = len(prepared.rows), recipe.subject, recipe.time
-    for option, name in (("subject", subject), ("time", time)):
-        if name and name not in table.positions:
-            text = f"The table has no column named “{name}”.{suggestion(name, table.names)}"
-            raise InputError(text, Remedy("Forget this column", {option: None}))
+    require_subject_and_time(table, subject, time)
     if rows == "independent" or not prepared.has_rows:
         return Design.of_independent(n)
 

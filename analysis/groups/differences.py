@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcascope.analysis.algebra import inverse_root
+from pcascope.analysis.algebra import inverse_root, squared_norms
 from pcascope.analysis.arrays import Indices, Vector
 from pcascope.analysis.groups.moderation import Prior, fit_prior
 from pcascope.analysis.groups.question import Question
@@ -38,7 +38,7 @@ def find_differences(prepared: Prepared, question: Question, seed: int) -> Diffe
         raise question.refusal(tested)
     explained, unexplained = sized.squares()
     # What rounding leaves of a variable that the removed columns or the subjects explain is no difference.
-    varies = explained + unexplained > 1e-16 * np.einsum("ij,ij->j", prepared.matrix, prepared.matrix)
+    varies = explained + unexplained > 1e-16 * squared_norms(prepared.matrix)
     shares = np.divide(explained, explained + unexplained, out=np.zeros_like(explained), where=varies)
     p = len(shares)
     draws = min(_CHECKING_DRAWS, _CHECKING_OPERATIONS / (tested.basis.size * p), max(100, _POOLED / p))

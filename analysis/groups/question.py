@@ -9,7 +9,15 @@ from pcascope.analysis.arrays import Indices, Mask, Matrix
 from pcascope.analysis.design import Design
 from pcascope.analysis.groups.model import Model
 from pcascope.analysis.groups.strata import Stratum, among_rows, names_the_subjects, stratum_for
-from pcascope.analysis.groups.terms import MOST_GROUPS, Term, has_value, interaction, orthonormal, term_of
+from pcascope.analysis.groups.terms import (
+    MOST_GROUPS,
+    Term,
+    groups_in,
+    has_value,
+    interaction,
+    orthonormal,
+    term_of,
+)
 from pcascope.analysis.notices import InputError, Remedy
 from pcascope.analysis.observations.grouping import Categorical, Grouping
 from pcascope.analysis.removed import Removed
@@ -38,7 +46,7 @@ class Question:
         question = cls(column, used, design, removed, second)
         if second:
             _check(second, used, removed, _NO_SECOND)
-            if (question.terms[0].columns.shape[1] + 1) * (_levels(second, used) or 2) > _MOST_CELLS:
+            if (question.terms[0].columns.shape[1] + 1) * (len(groups_in(second, used)) or 2) > _MOST_CELLS:
                 raise InputError(f"“{column.name}” and “{second.name}” cross in too many ways.", _NO_SECOND)
         return question
 
@@ -55,10 +63,7 @@ class Question:
 
     @property
     def codes(self) -> Indices:
-        """Of the groups that the used rows have; none if the column is numeric."""
-        if not isinstance(self.column, Categorical):
-            return np.arange(0)
-        return np.flatnonzero(np.bincount(self.column.codes[self.used]))
+        return groups_in(self.column, self.used)
 
     def between(self, first: int, second: int) -> "Question":
         """The same question of two of the groups."""
@@ -103,9 +108,9 @@ def _contrasts_left(column: Grouping, used: Mask, removed: Removed) -> int:
 def leaves_groups(column: Grouping, groups: Grouping | None) -> bool:
     """Whether a column could be removed from the table without taking any of the groups' differences."""
     used = has_value(column)
-    if not used.all() or 2 * _levels(column, used) > len(used):
+    if not used.all() or 2 * len(groups_in(column, used)) > len(used):
         return False
-    if groups is None or _levels(groups, used := has_value(groups)) > MOST_GROUPS:
+    if groups is None or len(groups_in(groups, used := has_value(groups))) > MOST_GROUPS:
         return groups is None or groups.name != column.name
     if isinstance(column, Categorical):
         removed = Removed((column.name,), column.codes, np.empty((len(used), 0)))
@@ -114,12 +119,8 @@ def leaves_groups(column: Grouping, groups: Grouping | None) -> bool:
     return _contrasts_left(groups, used, removed) == int(term_of(groups, used).columns.shape[1])
 
 
-def _levels(column: Grouping, used: Mask) -> int:
-    return int(np.count_nonzero(np.bincount(column.codes[used]))) if isinstance(column, Categorical) else 0
-
-
 def _check(column: Grouping, used: Mask, removed: Removed | None, *remedies: Remedy) -> None:
-    name, levels = column.name, _levels(column, used)
+    name, levels = column.name, len(groups_in(column, used))
     values = (column.codes if isinstance(column, Categorical) else column.values)[used]
     if not len(values):
         raise InputError(f"No row that could be compared has a value of “{name}”.", *remedies)

@@ -23,6 +23,13 @@ def has_value(column: Grouping) -> Mask:
     return column.codes >= 0 if isinstance(column, Categorical) else ~np.isnan(column.values)
 
 
+def groups_in(column: Grouping, used: Mask) -> Indices:
+    """The codes of the groups that the used rows have; none if the column is numeric."""
+    if not isinstance(column, Categorical):
+        return np.arange(0)
+    return np.flatnonzero(np.bincount(column.codes[used]))
+
+
 def term_of(column: Grouping, used: Mask) -> Term:
     if isinstance(column, Categorical):
         return Term(column.name, _standardised(indicators(column.codes, used), used))

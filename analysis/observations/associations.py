@@ -12,7 +12,7 @@ from pcascope.analysis.groups.model import Model, f_test
 from pcascope.analysis.groups.moderation import Prior
 from pcascope.analysis.groups.question import Question
 from pcascope.analysis.groups.strata import names_the_subjects
-from pcascope.analysis.groups.terms import MOST_GROUPS, has_value
+from pcascope.analysis.groups.terms import MOST_GROUPS, groups_in, has_value
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.observations.discoveries import adjusted
 from pcascope.analysis.observations.grouping import FEW_VALUES, Categorical, Grouping, Numeric, grouping
@@ -105,16 +105,12 @@ def _p_values(
     rng: np.random.Generator,
 ) -> Vector:
     untested = np.ones(scores.shape[1])
-    if isinstance(column, Categorical):
-        codes = column.codes[has_value(column)]
-        if (groups := np.count_nonzero(np.bincount(codes))) > MOST_GROUPS:  # too many for a model matrix
-            error_freedom = len(codes) - groups - (removed.rank if removed else 0)
-            plain = design.independent or names_the_subjects(column.codes, design)
-            return (
-                f_test(explained, int(groups - 1), int(error_freedom))
-                if plain and error_freedom > 0
-                else untested
-            )
+    present = has_value(column)
+    if isinstance(column, Categorical) and (groups := len(groups_in(column, present))) > MOST_GROUPS:
+        # Too many for a model matrix.
+        error_freedom = int(present.sum()) - groups - (removed.rank if removed else 0)
+        plain = design.independent or names_the_subjects(column.codes, design)
+        return f_test(explained, groups - 1, error_freedom) if plain and error_freedom > 0 else untested
     try:
         question = Question.about(column, design, removed)
     except InputError:

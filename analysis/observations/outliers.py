@@ -130,10 +130,8 @@ def judge_new_rows(
 
 def contributions(row: Vector, fit: Fit, kept: int) -> Contributions:
     """For a row of the prepared matrix, or a projected one."""
-    weights = fit.weights[:, :kept]
-    scores = row @ weights
-    q = np.square(row - weights @ scores) if _leaves_something(fit, kept) else None
-    return Contributions(row * (weights @ (scores / fit.eigenvalues[:kept])), q)
+    of_t2, residuals = _parts(row, fit, kept)
+    return Contributions(of_t2, residuals**2 if _leaves_something(fit, kept) else None)
 
 
 def reasons(matrix: Matrix, rows: Indices, fit: Fit, found: Outliers, names: Sequence[str]) -> list[str]:
@@ -142,17 +140,22 @@ def reasons(matrix: Matrix, rows: Indices, fit: Fit, found: Outliers, names: Seq
     Under Q, high means higher than the row's other values imply.
     """
     texts, by_q = [], found.excesses()[rows].argmax(axis=1) == 1
-    weights = np.ascontiguousarray(fit.weights[:, : found.kept])
     for some in blocks(len(rows), matrix.shape[1]):
         values, away = matrix[rows[some]], by_q[some, None]
-        scores = values @ weights
-        residuals = values - scores @ weights.T
-        parts = np.where(away, residuals**2, values * (scores / fit.eigenvalues[: found.kept] @ weights.T))
+        of_t2, residuals = _parts(values, fit, found.kept)
+        parts = np.where(away, residuals**2, of_t2)
         high = np.where(away, residuals, values) > 0
         for row, top in enumerate(np.argsort(-parts, axis=1, kind="stable")[:, :_MOST_REASONS]):
             named = top[parts[row, top] >= _NOTABLE * parts[row, top[0]]]
             texts.append(", ".join(f"{names[at]} {'high' if high[row, at] else 'low'}" for at in named))
     return texts
+
+
+def _parts(rows: Matrix, fit: Fit, kept: int) -> tuple[Matrix, Matrix]:
+    """Each cell's part of its row's T², and its residual, whose square is its part of Q."""
+    weights = np.ascontiguousarray(fit.weights[:, :kept])
+    scores = rows @ weights
+    return rows * (scores / fit.eigenvalues[:kept] @ weights.T), rows - scores @ weights.T
 
 
 def _leaves_something(fit: Fit, kept: int) -> bool:

@@ -5,16 +5,14 @@ from itertools import compress
 
 import numpy as np
 
+from pcascope.analysis.algebra import squared_norms
 from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.notices import Notice, Remedy, counted, listed
 from pcascope.analysis.options.recipe import Recipe, Role
 from pcascope.analysis.prepared import Prepared
-from pcascope.analysis.preparing.blocks import (
-    extremes,
-    gather_named,
-    sample_rows,
-)
+from pcascope.analysis.preparing.blocks import extremes, gather_named, sample_rows
 from pcascope.analysis.preparing.redundancy import Redundancy
+from pcascope.analysis.preparing.remedies import NORMAL_SCORES, UNIT_VARIANCE
 from pcascope.analysis.preparing.roles import quoted, with_role
 from pcascope.analysis.preparing.skew import count_skewed
 from pcascope.analysis.table import Table
@@ -49,10 +47,9 @@ def distribution_advice(values: Matrix, recipe: Recipe, prepared: Prepared) -> I
         return
     if (skewed := count_skewed(values)) >= max(2, values.shape[1] / 2):
         logs = Remedy("Take logs", {"transform": "log"})
-        scores = Remedy("Use normal scores", {"transform": "normal"})
         yield Notice(
             f"{skewed:,} of {values.shape[1]:,} variables are strongly skewed: a few rows steer the PCA.",
-            (scores,) if (values < 0).any() else (logs, scores),
+            (NORMAL_SCORES,) if (values < 0).any() else (logs, NORMAL_SCORES),
             "warning",
         )
 
@@ -68,7 +65,7 @@ def variance_advice(prepared: Prepared, recipe: Recipe) -> Iterator[Notice]:
     # The usual way for counts, spectra and shares is unscaled.
     if prepared.scale == "unit" or (prepared.kind and recipe.transform != "none"):
         return
-    variances = np.bincount(prepared.source_of, np.einsum("ij,ij->j", prepared.matrix, prepared.matrix))
+    variances = np.bincount(prepared.source_of, squared_norms(prepared.matrix))
     order = np.argsort(-variances)
     shares = np.cumsum(variances[order]) / variances.sum()
     few = min(int(np.searchsorted(shares, DOMINANT_SHARE)) + 1, MOST_DOMINANT)
@@ -81,7 +78,7 @@ def variance_advice(prepared: Prepared, recipe: Recipe) -> Iterator[Notice]:
         yield Notice(
             f"Variances are very unequal: {shares[few - 1]:.0%} of the total lies in {names}, which the "
             "components will mostly repeat.",
-            (Remedy("Scale to unit variance", {"scale": "unit"}),),
+            (UNIT_VARIANCE,),
             "warning",
         )
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from pcascope.analysis.algebra import squared_norms
 from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.table import Table
@@ -21,6 +23,11 @@ def gather(matrix: Matrix, rows: Indices, columns: Indices) -> Matrix:
 
 def gather_named(table: Table, rows: Indices, names: Sequence[str]) -> Matrix:
     return gather(table.cells, rows, np.array([table.positions[name] for name in names], dtype=np.intp))
+
+
+def by_level(cells: Vector, numbers: ArrayLike) -> Vector:
+    """The cells of a text column, each replaced by the number given for its level."""
+    return np.append(numbers, np.nan)[np.nan_to_num(cells, nan=-1).astype(np.intp)]
 
 
 def extremes(values: Matrix) -> tuple[Vector, Vector]:
@@ -74,7 +81,7 @@ def standardise(values: Matrix, missing: Mask) -> tuple[Vector, Vector, Vector]:
         shrunk -= middle
         np.copyto(shrunk, 0, where=gaps)
         origins[block] = lowest + middle * span
-        units[block] = np.sqrt(np.einsum("ij,ij->j", shrunk, shrunk) / (n - 1)) * span
+        units[block] = np.sqrt(squared_norms(shrunk) / (n - 1)) * span
         part -= origins[block]
         part /= units[block]
         np.copyto(part, 0, where=gaps)

@@ -34,6 +34,11 @@ class Encoding:
         found = [self.dummy_of.get(spelling, loose.get(_loose(spelling), -1)) for spelling in spellings]
         return np.array(found, dtype=np.intp)
 
+    def codes(self, table: Table, rows: Indices) -> Indices:
+        """The dummy of each row, or -1."""
+        codes, spellings = categories(table, self.column, rows)
+        return recoded(codes, self.positions(spellings))
+
 
 def _loose(spelling: str) -> str:
     # A file that holds only "01" is read as numbers, one that also holds "A1" as text.

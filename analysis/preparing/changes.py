@@ -8,7 +8,7 @@ from pcascope.analysis.arrays import Indices
 from pcascope.analysis.notices import InputError, Notice, Remedy
 from pcascope.analysis.preparing.categories import Merges
 from pcascope.analysis.preparing.filters import passing_rows
-from pcascope.analysis.preparing.roles import no_such_column
+from pcascope.analysis.preparing.roles import require_subject_and_time
 from pcascope.analysis.table import Table
 
 _LEVELS = Remedy("Analyse the levels", {"changes": False})
@@ -30,9 +30,7 @@ class Changes:
         """
         from pcascope.analysis.design.columns import times_of, units_of  # it builds on this package
 
-        for option, name in (("time", self.time), ("subject", self.subject)):
-            if name and name not in table.positions:
-                raise no_such_column(table, name, {option: None})
+        require_subject_and_time(table, self.subject, self.time)
         rows = np.flatnonzero(passing_rows(table, self.filters if filtered else (), self.merges))
         times = times_of(table, self.time, rows) if self.time else rows
         series = units_of(table, self.subject, rows) if self.subject else np.zeros_like(rows)

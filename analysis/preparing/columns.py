@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from pcascope.analysis.arrays import Indices
-from pcascope.analysis.notices import Notice, Remedy, counted, listed
+from pcascope.analysis.notices import Notice, Remedy, listed
 from pcascope.analysis.options.recipe import Recipe, Role
 from pcascope.analysis.preparing.categories import Merges, categories, level_counts
 from pcascope.analysis.preparing.roles import is_numbered, quoted, with_role
+from pcascope.analysis.preparing.screening import set_aside
 from pcascope.analysis.preparing.spelling import spelling_variants
 from pcascope.analysis.table import Table
 
@@ -30,8 +31,7 @@ def unused_columns(table: Table, recipe: Recipe, roles: dict[str, Role]) -> Iter
     reasons = {
         name: why for name, why in table.guesses.reasons.items() if name in roles and name not in decided
     }
-    if empty := [name for name, why in reasons.items() if why == "empty"]:
-        yield Notice(f"Set aside {counted(len(empty), 'empty column')}: {quoted(empty)}.")
+    yield from set_aside("empty", [name for name, why in reasons.items() if why == "empty"])
     # Nobody expects row names, below the blank corner of a header, to be analysed.
     row_names = "Column 1" if table.header and roles.get("Column 1") == "label" else None
     if aside := {name: why for name, why in reasons.items() if why != "empty" and name != row_names}:

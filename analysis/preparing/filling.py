@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pcascope.analysis.algebra import correlations, inverse_root, spectrum, squared_norms
+from pcascope.analysis.algebra import correlations, eigenpairs, inverse_root, spectrum, squared_norms
 from pcascope.analysis.arrays import Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.preparing.blocks import gather, sample_rows
@@ -131,8 +131,8 @@ def _iterate(values: Matrix, missing: Mask, rank: int, progress: Progress, fract
         for _ in range(1 if step else 4):
             basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
         scores = centred @ basis
-        squares, turn = np.linalg.eigh(scores.T @ scores)
-        squares, axes = np.maximum(squares[::-1][:rank], 1e-12), basis @ turn[:, ::-1][:, :rank]
+        squares, turn = eigenpairs(scores.T @ scores)
+        squares, axes = np.maximum(squares[:rank], 1e-12), basis @ turn[:, :rank]
         # Filled cells have no residual, which would make the noise look smaller than it is.
         freedom = max(1.0, (n - 1 - rank) * (p - rank) - np.count_nonzero(missing))
         noise = (np.einsum("ij,ij->", centred, centred) - squares.sum()) / freedom * max(n - 1, p)

@@ -5,9 +5,10 @@ import re
 
 import numpy as np
 
-from pcascope.analysis.arrays import Indices, Mask
+from pcascope.analysis.arrays import Indices, Mask, Vector
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
 from pcascope.analysis.options.recipe import Recipe
+from pcascope.analysis.preparing.blocks import by_level
 from pcascope.analysis.preparing.categories import Merges, categories
 from pcascope.analysis.preparing.roles import quoted, suggestion
 from pcascope.analysis.table import Table
@@ -65,10 +66,8 @@ def _apply_filter(table: Table, text: str, merges: Merges, undo: Remedy) -> tupl
         column = head if head in table.positions else head.strip()
         if column not in table.positions:
             continue
-        cells, number = (
-            table.column(column),
-            as_number(value.replace(",", ".") if _DECIMAL_COMMA.fullmatch(value) else value),
-        )
+        cells = table.column(column)
+        number = _as_number(value.replace(",", ".") if _DECIMAL_COMMA.fullmatch(value) else value)
         if operator in ("=", "!=") and (column in table.levels or column in merges):
             codes, levels = categories(table, column, np.arange(len(cells)), merges)
             level = value if value in levels else value.strip()
@@ -85,7 +84,13 @@ def _apply_filter(table: Table, text: str, merges: Merges, undo: Remedy) -> tupl
     raise InputError(problem, undo)
 
 
-def as_number(text: str) -> float:
+def as_numbers(table: Table, name: str, rows: Indices) -> Vector:
+    """A column that should hold numbers, although it may have been read as text."""
+    cells = table.column(name)[rows]
+    return by_level(cells, [*map(_as_number, table.levels[name])]) if name in table.levels else cells
+
+
+def _as_number(text: str) -> float:
     """The finite number that the text spells, or NaN."""
     try:
         return number if math.isfinite(number := float(text)) else math.nan

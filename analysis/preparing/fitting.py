@@ -8,15 +8,17 @@ from pcascope.analysis.blocks import blocks
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted
 from pcascope.analysis.options.recipe import Recipe, Role
+from pcascope.analysis.pca import column_variances
 from pcascope.analysis.prepared import Prepared
 from pcascope.analysis.preparing.blocks import sorted_quantile, standardise
-from pcascope.analysis.preparing.categories import Encoding, Merges, categories, fit_encoding, recoded
+from pcascope.analysis.preparing.categories import Encoding, Merges, fit_encoding
 from pcascope.analysis.preparing.changes import Changes
 from pcascope.analysis.preparing.filling import Imputer, fit_damped_imputer, fit_imputer
 from pcascope.analysis.preparing.model import Model, with_dummies, with_dummy_gaps
+from pcascope.analysis.preparing.remedies import UNIT_VARIANCE
 from pcascope.analysis.preparing.removing import rows_to_adjust
 from pcascope.analysis.preparing.roles import with_role
-from pcascope.analysis.preparing.screening import Screened, constants_notice, screen
+from pcascope.analysis.preparing.screening import Screened, screen, set_aside
 from pcascope.analysis.preparing.treating import treat
 from pcascope.analysis.preparing.wavelengths import within_range
 from pcascope.analysis.progress import Progress, unwatched
@@ -59,7 +61,7 @@ def fit_recipe(
 
     missing = np.isnan(values)
     origins, units, means = standardise(values, missing)
-    codes = [_training_codes(table, rows, encoding) for encoding in encodings]
+    codes = [encoding.codes(table, rows) for encoding in encodings]
     # With counts over n − 1, a column's dummies weigh against unit variances exactly as they do in FAMD.
     weights = [
         np.sqrt(encoding.shares * np.count_nonzero(levels >= 0) / (n - 1))
@@ -116,13 +118,8 @@ def _encodings(
     table: Table, recipe: Recipe, merges: Merges, data: Screened, notices: list[Notice]
 ) -> tuple[Encoding, ...]:
     fitted = [fit_encoding(table, name, data.rows, merges, recipe.pool_below) for name in data.categorical]
-    notices += constants_notice([encoding.column for encoding in fitted if len(encoding.levels) < 2])
+    notices += set_aside("constant", [encoding.column for encoding in fitted if len(encoding.levels) < 2])
     return tuple(encoding for encoding in fitted if len(encoding.levels) > 1)
-
-
-def _training_codes(table: Table, rows: Indices, encoding: Encoding) -> Indices:
-    codes, spellings = categories(table, encoding.column, rows)
-    return recoded(codes, encoding.positions(spellings))
 
 
 def _check_size(n: int, numeric: list[str], encodings: tuple[Encoding, ...], limits: Limits) -> None:
@@ -174,13 +171,13 @@ def _scale(values: Matrix, units: Vector, recipe: Recipe, notices: list[Notice])
     """Centre and scale standardised columns in place. Returns the centres and the divisors."""
     centres = values.mean(axis=0)
     values -= centres
-    spreads = np.sqrt(np.einsum("ij,ij->j", values, values) / (len(values) - 1)) * units
+    spreads = np.sqrt(column_variances(values)) * units
     divisors = spreads ** SCALING_POWER[recipe.scale]
     scaled = spreads / divisors if len(units) else np.ones(1)
     if scaled.min() < (largest := scaled.max()) / EXTREME_SPREAD:
         raise InputError(
             f"Unscaled, some variables vanish beside others that vary {EXTREME_SPREAD:.0e} times as much.",
-            Remedy("Scale to unit variance", {"scale": "unit"}),
+            UNIT_VARIANCE,
         )
     if not 1 / EXTREME_SPREAD < largest < EXTREME_SPREAD:
         factor = 10.0 ** np.floor(np.log10(largest))

@@ -10,7 +10,7 @@ from pcascope.analysis.options.recipe import Recipe
 from pcascope.analysis.prepared import Kind
 from pcascope.analysis.preparing.blocks import extremes, is_whole, observed_means
 from pcascope.analysis.preparing.roles import quoted
-from pcascope.analysis.preparing.shares import has_fixed_total
+from pcascope.analysis.preparing.shares import are_amounts, has_fixed_total
 from pcascope.analysis.preparing.skew import count_skewed
 from pcascope.analysis.preparing.wavelengths import axis_of
 
@@ -34,14 +34,13 @@ FULL_SCALE = 0.5  # the share of the items that must reach the highest answer
 
 def kind_of(values: Matrix, names: list[str]) -> Kind | None:
     """From a sample of the rows as they were read."""
-    positive = not (values < 0).any()
     if _are_spectra(values, names):
         return "spectra"
-    if positive and has_fixed_total(values) and np.median(np.count_nonzero(values > 0, axis=1)) > 1:
+    if are_amounts(values) and has_fixed_total(values):
         return "percentages"
     if _items(values).any():
         return "questionnaire"
-    return "counts" if positive and _are_counts(values) else None
+    return "counts" if _are_counts(values) else None
 
 
 def offer(kind: Kind | None, recipe: Recipe, values: Matrix, names: list[str]) -> list[Notice]:
@@ -77,7 +76,7 @@ def offer(kind: Kind | None, recipe: Recipe, values: Matrix, names: list[str]) -
 
 def _are_counts(values: Matrix) -> bool:
     """Many columns of whole numbers, some large, with levels that span magnitudes or with long tails."""
-    if values.shape[1] < FEWEST_COUNTED or not is_whole(values):
+    if values.shape[1] < FEWEST_COUNTED or (values < 0).any() or not is_whole(values):
         return False
     low, high = np.quantile(observed_means(values), [0.1, 0.9])
     highest = extremes(values)[1]

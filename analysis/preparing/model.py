@@ -11,7 +11,7 @@ from pcascope.analysis.preparing.blocks import gather
 from pcascope.analysis.preparing.categories import Encoding, categories, folded, level_counts, recoded
 from pcascope.analysis.preparing.changes import Changes
 from pcascope.analysis.preparing.filling import Imputer
-from pcascope.analysis.preparing.filters import as_number
+from pcascope.analysis.preparing.filters import as_numbers
 from pcascope.analysis.preparing.removing import Adjustment
 from pcascope.analysis.preparing.roles import quoted
 from pcascope.analysis.preparing.spectral import SpectralSteps
@@ -24,7 +24,6 @@ class Applied:
     """Rows prepared as the training rows were."""
 
     matrix: Matrix
-    missing: Mask  # the cells that were filled
     notices: tuple[Notice, ...]
 
 
@@ -98,8 +97,7 @@ class Model:
             notices.append(
                 Notice(f"Filled {counted(int(gaps), 'cell')} of the new rows from the training table.")
             )
-        matrix = with_dummies(values, self.encodings, codes, self.divisors)
-        return Applied(matrix, with_dummy_gaps(absent, self.encodings, codes), tuple(notices))
+        return Applied(with_dummies(values, self.encodings, codes, self.divisors), tuple(notices))
 
     def _transformed(
         self, table: Table, rows: Indices, names: list[str | None], notices: list[Notice]
@@ -166,9 +164,9 @@ def _numbers(table: Table, rows: Indices, names: list[str | None], notices: list
     wordy = []
     for at, name in enumerate(names):
         if name is not None and name in table.levels:
-            codes, levels = categories(table, name, rows)
-            values[:, at] = np.array([*map(as_number, levels), np.nan])[codes]
-            if np.isnan(values[codes >= 0, at]).any():
+            given = ~np.isnan(values[:, at])
+            values[:, at] = as_numbers(table, name, rows)
+            if np.isnan(values[given, at]).any():
                 wordy.append(name)
     if wordy:
         text = f"The new table has text where numbers belong, in {quoted(wordy)}. It counts as missing."

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pcascope.analysis.arrays import Indices, Matrix, Vector
+from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
 from pcascope.analysis.options.recipe import Recipe
 from pcascope.analysis.preparing.blocks import is_whole, observed_means
-from pcascope.analysis.preparing.categories import Encoding, Merges, categories, fit_encoding, recoded
-from pcascope.analysis.preparing.filters import as_number
+from pcascope.analysis.preparing.categories import Encoding, Merges, fit_encoding
+from pcascope.analysis.preparing.filters import as_numbers
 from pcascope.analysis.preparing.roles import no_such_column, quoted
 from pcascope.analysis.removed import Removed, level_means
 from pcascope.analysis.table import Table
@@ -20,6 +20,7 @@ FEW_LEVELS = 12  # so few whole numbers are codes
 FEWEST_LEFT = 2  # degrees of freedom
 MOST_TERMS = 300  # levels and covariates, apart from the column with the most levels
 DEPENDENT = 1e-8  # a term of unit size that the others leave less of adds nothing
+_KEEP = Remedy("Remove nothing", {"remove": ()})
 _NAMES_A_UNIT = re.compile(
     r"(?<![a-z])(id|batch|run|plate|lot|block|site|plot|subject|patient|participant|donor|animal|pair)(?![a-z])"
 )
@@ -51,34 +52,33 @@ def rows_to_adjust(table: Table, recipe: Recipe, rows: Indices, notices: list[No
     """Those that have a value in every removed column."""
     for name in recipe.remove:
         if name not in table.positions:
-            raise no_such_column(table, name, _without(recipe, name))
+            raise no_such_column(table, name, _sparing(recipe, name).options)
         known = ~np.isnan(table.column(name)[rows])
         if numbers := [str(row + 1) for row in rows[~known].tolist()]:
             text = f"Set aside {counted(len(numbers), 'row')} with no “{name}” to remove: {listed(numbers)}."
-            notices.append(
-                Notice(text, (Remedy(f"Do not remove “{name}”", _without(recipe, name)),), "warning")
-            )
+            notices.append(Notice(text, (_sparing(recipe, name),), "warning"))
         rows = rows[known]
     return rows
 
 
-def _without(recipe: Recipe, name: str) -> dict[str, object]:
-    return {"remove": tuple(other for other in recipe.remove if other != name)}
+def _sparing(recipe: Recipe, name: str) -> Remedy:
+    others = tuple(other for other in recipe.remove if other != name)
+    return Remedy(f"Do not remove “{name}”", {"remove": others})
 
 
 def remove_effects(
     table: Table, recipe: Recipe, merges: Merges, rows: Indices, values: Matrix, notices: list[Notice]
 ) -> tuple[Adjustment, Removed]:
     """Fit each column on its observed cells, and subtract the effects in place."""
-    columns, keep = tuple(dict.fromkeys(recipe.remove)), Remedy("Remove nothing", {"remove": ()})
+    columns = tuple(dict.fromkeys(recipe.remove))
     adjustment = _unfitted(table, recipe, merges, rows, columns)
     if sum(len(each.levels) for each in adjustment.factors[1:]) + len(adjustment.covariates) > MOST_TERMS:
-        raise InputError(f"Only one of the removed columns can have more than {MOST_TERMS} levels.", keep)
+        raise InputError(f"Only one of the removed columns can have more than {MOST_TERMS} levels.", _KEEP)
     codes, terms = _design(adjustment, table, rows, [])
     removed = Removed(columns, codes, _decomposed(codes, terms)[0])
     if len(rows) - 1 - removed.rank < FEWEST_LEFT:
         text = f"Removing {quoted(columns)} would leave too little: nearly every row has a level of its own."
-        raise InputError(text, keep)
+        raise InputError(text, _KEEP)
 
     levels, p = int(codes.max()) + 1, values.shape[1]
     of_levels, of_terms = np.empty((levels, p)), np.empty((terms.shape[1], p))
@@ -92,7 +92,7 @@ def remove_effects(
         )
     for some in blocks(p, len(rows)):
         values[:, some] -= of_levels[:, some][codes] + terms @ of_terms[:, some]
-    notices.append(_removal_notice(adjustment, keep))
+    notices.append(Notice(f"Removed from the numeric variables: {removed_effects(adjustment)}.", (_KEEP,)))
     return replace(adjustment, of_levels=of_levels, of_terms=of_terms), removed
 
 
@@ -104,7 +104,7 @@ def _unfitted(
         cells = table.column(name)[rows]
         if cells.min() == cells.max():
             text = f"“{name}” is the same in every analysed row, so there is nothing to remove."
-            raise InputError(text, Remedy(f"Do not remove “{name}”", _without(recipe, name)))
+            raise InputError(text, _sparing(recipe, name))
         if name in merges or holds_levels(table, name, recipe):
             factors.append(fit_encoding(table, name, rows, merges, pool_below=0))
         else:
@@ -132,10 +132,7 @@ def _design(
     """The first factor's levels (−1 is unknown), and the other terms, centred as in the training rows."""
     first, terms = np.zeros(len(rows), dtype=np.intp), [np.empty((len(rows), 0))]
     for factor in adjustment.factors:
-        codes = np.full(len(rows), -1)
-        if factor.column in table.positions:
-            codes, spellings = categories(table, factor.column, rows)
-            codes = recoded(codes, factor.positions(spellings))
+        codes = factor.codes(table, rows) if factor.column in table.positions else np.full(len(rows), -1)
         notices += _unknown_notice(factor.column, np.count_nonzero(codes < 0))
         if factor is adjustment.factors[0]:
             first = codes
@@ -143,18 +140,12 @@ def _design(
             indicators = codes[:, None] == np.arange(len(factor.levels))
             terms.append((indicators - factor.shares) * (codes >= 0)[:, None])
     for covariate in adjustment.covariates:
-        cells = _numbers(table, covariate.column, rows)
+        cells = np.full(len(rows), np.nan)
+        if covariate.column in table.positions:
+            cells = as_numbers(table, covariate.column, rows)
         notices += _unknown_notice(covariate.column, np.count_nonzero(np.isnan(cells)))
         terms.append(np.nan_to_num((cells[:, None] - covariate.mean) / covariate.spread))
     return first, np.hstack(terms)
-
-
-def _numbers(table: Table, name: str, rows: Indices) -> Vector:
-    if name not in table.positions:
-        return np.full(len(rows), np.nan)
-    if name in table.levels:
-        return np.array([*map(as_number, table.texts(name, rows))])
-    return table.column(name)[rows]
 
 
 def _unknown_notice(column: str, count: int | np.intp) -> list[Notice]:
@@ -179,10 +170,6 @@ def _fitted(values: Matrix, codes: Indices, terms: Matrix, levels: int) -> tuple
     return level_means(values - terms @ of_terms, codes, levels), of_terms
 
 
-def _removal_notice(adjustment: Adjustment, keep: Remedy) -> Notice:
-    return Notice(f"Removed from the numeric variables: {removed_effects(adjustment)}.", (keep,))
-
-
 def removed_effects(adjustment: Adjustment) -> str:
     """For a sentence: "the means of the 4 levels of “donor” and the linear trend with “age”"."""
     means = [
@@ -202,7 +189,7 @@ def refuse_confounded(
         return
     if not _is_confounded(table, name, recipe, rows, removed):
         return
-    remedies = [Remedy("Remove nothing", {"remove": ()})]
+    remedies = [_KEEP]
     if groups is None:
         remedies.append(Remedy(f"Remove “{name}” too", {"remove": (*recipe.remove, name)}))
     else:

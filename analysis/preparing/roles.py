@@ -8,6 +8,7 @@ import numpy as np
 
 from pcascope.analysis.notices import InputError, Remedy, listed
 from pcascope.analysis.options.recipe import Recipe, Role
+from pcascope.analysis.preparing.blocks import by_level
 from pcascope.analysis.table import Table
 
 # Where a column is named twice, the later option wins.
@@ -50,6 +51,12 @@ def no_such_column(table: Table, name: str, without: dict[str, object]) -> Input
     return InputError(text, Remedy("Forget this column", without))
 
 
+def require_subject_and_time(table: Table, subject: str | None, time: str | None) -> None:
+    for option, name in (("subject", subject), ("time", time)):
+        if name and name not in table.positions:
+            raise no_such_column(table, name, {option: None})
+
+
 def is_numbered(table: Table, name: str) -> bool:
     """Whether a text column holds numbers, which were taken for identifiers."""
     return table.guesses.reasons.get(name) == "identifier" and all(map(str.isdecimal, table.levels[name]))
@@ -62,9 +69,7 @@ def with_numbers(table: Table, roles: dict[str, Role]) -> Table:
         return table
     cells = np.array(table.cells, order="F")
     for name in names:
-        column = cells[:, table.positions[name]]
-        known = ~np.isnan(column)
-        column[known] = np.array([*map(float, table.levels[name])])[column[known].astype(np.intp)]
+        cells[:, table.positions[name]] = by_level(table.column(name), [*map(float, table.levels[name])])
     levels = {name: levels for name, levels in table.levels.items() if name not in names}
     return replace(table, cells=cells, levels=levels)
 

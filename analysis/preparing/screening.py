@@ -44,7 +44,7 @@ def screen(
     if len(kept) < len(rows):
         values = gather(values, kept, np.arange(len(names)))
     constant = usable & ~varies(values)
-    notices += constants_notice([names[at] for at in np.flatnonzero(constant)])
+    notices += set_aside("constant", [names[at] for at in np.flatnonzero(constant)])
     columns = np.flatnonzero(usable & ~constant)
     numbers = columns[columns < len(numeric)]
     all_usable = len(numbers) == len(numeric)
@@ -62,8 +62,9 @@ def varies(values: Matrix) -> Mask:
     return np.asarray(highest - lowest > 2 * np.spacing(np.maximum(-lowest, highest)))
 
 
-def constants_notice(names: list[str]) -> list[Notice]:
-    return [Notice(f"Set aside {counted(len(names), 'constant column')}: {quoted(names)}.")] if names else []
+def set_aside(kind: str, names: list[str]) -> list[Notice]:
+    """The notice about "constant" or "empty" columns, if there are any."""
+    return [Notice(f"Set aside {counted(len(names), f'{kind} column')}: {quoted(names)}.")] if names else []
 
 
 def refusal(cause: str, notices: list[Notice], *remedies: Remedy) -> InputError:
@@ -84,8 +85,7 @@ def _dense_columns(missing: Mask, names: list[str], recipe: Recipe, notices: lis
     sparse = ~empty & (gaps - blank_rows > recipe.max_missing * (len(missing) - blank_rows))
     asked_for = {*recipe.include, *recipe.encode}
     sparse[[at for at in np.flatnonzero(sparse) if names[at] in asked_for]] = False
-    if gone := [names[at] for at in np.flatnonzero(empty)]:
-        notices.append(Notice(f"Set aside {counted(len(gone), 'empty column')}: {quoted(gone)}."))
+    notices += set_aside("empty", [names[at] for at in np.flatnonzero(empty)])
     if gone := [names[at] for at in np.flatnonzero(sparse)]:
         why = f"over {recipe.max_missing:.0%} missing"
         text = f"Set aside {counted(len(gone), 'column')} with {why}: {quoted(gone)}."

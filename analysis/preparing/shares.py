@@ -58,7 +58,7 @@ def find_closures(table: Table, rows: Indices, names: list[str]) -> tuple[Closur
     return tuple(
         Closure(start, stop, float(np.median(complete[:, start:stop].sum(axis=1))))
         for start, stop in sorted(runs)
-        if _are_amounts(table, rows, names[start:stop])
+        if stop - start >= FEWEST_PARTS and are_amounts(gather_named(table, rows, names[start:stop]))
     )
 
 
@@ -98,11 +98,8 @@ def _fixed_runs(values: Matrix) -> list[tuple[int, int]]:
     return runs
 
 
-def _are_amounts(table: Table, rows: Indices, names: list[str]) -> bool:
+def are_amounts(values: Matrix) -> bool:
     """Not so with negative values, nor for the indicators of a category."""
-    if len(names) < FEWEST_PARTS:
-        return False
-    values = gather_named(table, rows, names)
     return bool(not (values < 0).any() and np.median(np.count_nonzero(values > 0, axis=1)) > 1)
 
 

@@ -51,6 +51,14 @@ def fit_stand_in(
     return replace(prepared, rows=no_rows, origin=None, has_rows=False, sample_size=size), model
 
 
+def repair_notice(cause: str, repair: float) -> Notice:
+    text = (
+        f"{cause} Its negative eigenvalues were set to zero, which changed no correlation by more than "
+        f"{max(repair, 0.001):.3f}."
+    )
+    return Notice(text, level="warning" if repair > GRAVE_REPAIR else "info")
+
+
 def _refuse_what_needs_rows(recipe: Recipe) -> None:
     defaults = {name: Recipe.model_fields[name].default for name in NEEDING_ROWS}
     if asked := {name: default for name, default in defaults.items() if getattr(recipe, name) != default}:
@@ -64,12 +72,8 @@ def _rows_with(covariances: Matrix, n: int, notices: list[Notice]) -> Matrix:
     eigenvalues, axes = eigenpairs(given)  # negative ones become zero
     root = (axes * np.sqrt(eigenvalues)).T
     if (repair := np.abs(correlations(root) - given).max()) > ROUNDING:
-        text = (
-            "No data could have exactly these correlations (the matrix is not positive definite). Its "
-            "negative eigenvalues were set to zero, which changed no correlation by more than "
-            f"{max(repair, 0.001):.3f}."
-        )
-        notices.append(Notice(text, level="warning" if repair > GRAVE_REPAIR else "info"))
+        cause = "No data could have exactly these correlations (the matrix is not positive definite)."
+        notices.append(repair_notice(cause, repair))
     if np.abs(root[n - 1 :].T @ root[n - 1 :]).max() > GRAVE_REPAIR:
         raise InputError(f"{n:,} observations are too few to have given this matrix.", _FORGET_SIZE)
     root = root[: n - 1]

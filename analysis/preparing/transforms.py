@@ -6,9 +6,10 @@ import numpy as np
 
 from pcascope.analysis.arrays import Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
-from pcascope.analysis.notices import InputError, Notice, Remedy, counted
+from pcascope.analysis.notices import InputError, Notice, counted
 from pcascope.analysis.options.recipe import TransformKind
 from pcascope.analysis.preparing.blocks import extremes, is_whole, observed_means
+from pcascope.analysis.preparing.remedies import NO_TRANSFORM, NORMAL_SCORES
 from pcascope.analysis.preparing.roles import quoted
 
 # These look along the row, so they need every column that they were fitted with.
@@ -103,7 +104,7 @@ def fit_transform(kind: TransformKind, values: Matrix, names: list[str]) -> tupl
     if kind in ROW_WISE and p < 3:
         raise InputError(
             f"This transform compares the values in a row, which takes 3 numeric variables; there are {p}.",
-            Remedy("Use no transform", {"transform": "none"}),
+            NO_TRANSFORM,
         )
     if kind in _NAMES:
         lowest = extremes(values)[0]
@@ -128,9 +129,7 @@ def _check_signs(kind: TransformKind, negative: list[str], p: int) -> list[Notic
     if not negative:
         return []
     text = f"The {_NAMES[kind]} is not defined for the negative values of {quoted(negative)}"
-    scores = Remedy("Use normal scores", {"transform": "normal"})
     if kind in ROW_WISE or len(negative) == p:
-        raise InputError(f"{text}.", scores, Remedy("Use no transform", {"transform": "none"}))
-    return [
-        Notice(f"{text}, so {counted(len(negative), 'variable')} stayed untransformed.", (scores,), "warning")
-    ]
+        raise InputError(f"{text}.", NORMAL_SCORES, NO_TRANSFORM)
+    text += f", so {counted(len(negative), 'variable')} stayed untransformed."
+    return [Notice(text, (NORMAL_SCORES,), "warning")]

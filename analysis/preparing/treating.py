@@ -12,9 +12,10 @@ from pcascope.analysis.preparing.blocks import extremes, gather, gather_named, s
 from pcascope.analysis.preparing.categories import Merges
 from pcascope.analysis.preparing.changes import Changes
 from pcascope.analysis.preparing.origin import Origin, origin_of
+from pcascope.analysis.preparing.remedies import PEARSON, UNIT_VARIANCE
 from pcascope.analysis.preparing.removing import Adjustment, remove_effects
 from pcascope.analysis.preparing.roles import quoted
-from pcascope.analysis.preparing.screening import Screened, constants_notice, varies
+from pcascope.analysis.preparing.screening import Screened, set_aside, varies
 from pcascope.analysis.preparing.shares import find_closures, has_fixed_total
 from pcascope.analysis.preparing.spectral import SpectralSteps, fit_steps
 from pcascope.analysis.preparing.transforms import ROW_CENTRING, Transform, fit_transform, rank_among
@@ -57,7 +58,7 @@ def treat(
     if steps := fit_steps(recipe, values, remarks):
         values = np.asfortranarray(steps.apply(values))
     usable = np.ones(p, dtype=bool) if transform.kind == "none" and not (changes or steps) else varies(values)
-    remarks += constants_notice(_named(data, ~usable))
+    remarks += set_aside("constant", _named(data, ~usable))
 
     spreads, ranked_among = None, None
     if recipe.correlation == "spearman":
@@ -95,11 +96,7 @@ def treat(
 
 def _check_combination(recipe: Recipe) -> None:
     if recipe.correlation == "spearman" and recipe.scale != "unit":
-        raise InputError(
-            "Spearman correlations need scaling to unit variance.",
-            Remedy("Scale to unit variance", {"scale": "unit"}),
-            Remedy("Use Pearson correlations", {"correlation": "pearson"}),
-        )
+        raise InputError("Spearman correlations need scaling to unit variance.", UNIT_VARIANCE, PEARSON)
     if recipe.changes and recipe.msc:
         raise InputError(
             "Scatter correction needs whole spectra, not their changes.",

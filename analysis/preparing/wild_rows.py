@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pcascope.analysis.algebra import squared_norms
 from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
 
@@ -15,7 +16,7 @@ def find_wild_rows(values: Matrix, missing: Mask | None = None) -> Indices:
     n, p = values.shape
     if n < FEWEST_ROWS or not p:
         return np.arange(0)
-    squares = np.einsum("ij,ij->j", values, values)
+    squares = squared_norms(values)
     found = _far_in_many(values, squares, missing)
     return np.sort(found if len(found) or p > FEW_VARIABLES else _far_in_one(values, squares))
 

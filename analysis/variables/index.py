@@ -76,9 +76,7 @@ def formula(preparation: Preparation, components: Components, position: int) -> 
         return None
     model, names = preparation.model, preparation.prepared.variables
     coefficients = components.weights([position])[:, 0] / model.divisors
-    means = np.concatenate(
-        [model.origins + model.centres * model.units, *(e.shares for e in model.encodings)]
-    )
+    means = np.concatenate([model.means, *(encoding.shares for encoding in model.encodings)])
     terms = (*(_term(model, at) for at in model.chosen.tolist()), *names[len(model.chosen) :])
     return Formula(-float(coefficients @ means), coefficients, terms)
 

@@ -7,16 +7,18 @@ import numpy as np
 
 from pcascope.analysis.algebra import eigenpairs
 from pcascope.analysis.arrays import Floats, Indices, Matrix
-from pcascope.analysis.notices import InputError, Notice, Remedy, listed
+from pcascope.analysis.notices import InputError, Notice, Remedy
 from pcascope.analysis.pca import Fit, fit_pca, orient
 from pcascope.analysis.prepared import Prepared
+from pcascope.analysis.preparing.remedies import PEARSON, UNIT_VARIANCE
+from pcascope.analysis.preparing.roles import quoted
+from pcascope.analysis.preparing.stand_in import repair_notice
 from pcascope.analysis.progress import Progress, unwatched
 from pcascope.analysis.variables.polychoric import polychoric, without_negative_eigenvalues
 
 MOST_ANSWERS = 11  # a scale from 0 to 10
 MOST_ITEMS = 500
 _ROUNDING = 1e-10  # of an eigenvalue that the repair has set to zero
-_USE_PEARSON = Remedy("Use Pearson correlations", {"correlation": "pearson"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,12 +32,9 @@ class PolychoricFit(Fit):
     def notices(self) -> tuple[Notice, ...]:
         if not self.repair:
             return ()
-        text = (
-            "The polychoric correlations did not fit together (the matrix was not positive definite). Its "
-            "negative eigenvalues were set to zero, which changed no correlation by more than "
-            f"{max(self.repair, 0.001):.3f}. Rare answers and few rows cause this."
-        )
-        return (Notice(text, (_USE_PEARSON,), "warning" if self.repair > 0.05 else "info"),)
+        cause = "The polychoric correlations did not fit together (the matrix was not positive definite)."
+        notice = repair_notice(cause, self.repair)
+        return (Notice(f"{notice.text} Rare answers and few rows cause this.", (PEARSON,), notice.level),)
 
 
 def polychoric_fit(prepared: Prepared, progress: Progress = unwatched) -> PolychoricFit:
@@ -69,10 +68,9 @@ def answers_of(prepared: Prepared) -> Indices:
     """Items × rows: 0 for an item's lowest answer, 1 for its next, and −1 where a cell was filled."""
     n, p = prepared.matrix.shape
     if p > MOST_ITEMS:
-        raise InputError(f"Polychoric correlations take at most {MOST_ITEMS} items, not {p:,}.", _USE_PEARSON)
+        raise InputError(f"Polychoric correlations take at most {MOST_ITEMS} items, not {p:,}.", PEARSON)
     if prepared.scale != "unit":
-        unit = Remedy("Scale to unit variance", {"scale": "unit"})
-        raise InputError("Polychoric correlations need scaling to unit variance.", unit, _USE_PEARSON)
+        raise InputError("Polychoric correlations need scaling to unit variance.", UNIT_VARIANCE, PEARSON)
     answers = np.full((p, n), -1, dtype=np.intp)
     for at, column in enumerate(prepared.matrix.T):
         given = slice(None) if prepared.missing is None else ~prepared.missing[:, at]
@@ -85,8 +83,8 @@ def answers_of(prepared: Prepared) -> Indices:
         )
         raise InputError(
             f"Polychoric correlations are for ratings with at most {MOST_ANSWERS} ordered answers, unlike "
-            f"{listed([f'“{name}”' for name in names])}.",
+            f"{quoted(names)}.",
             *([aside] if np.count_nonzero(~unfit) > 1 else []),
-            _USE_PEARSON,
+            PEARSON,
         )
     return answers
