@@ -1,21 +1,19 @@
 """The two rules that keep the number of components at the lowest point of a curve."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy.linalg.blas import dger
 
 from pcascope.analysis.algebra import (
     condensed,
     dimensions,
+    eigenpairs,
     inverse_root,
     runs,
-    spectrum,
     squared_norms,
     summed_products,
 )
-from pcascope.analysis.arrays import Floats, Matrix, Vector
-from pcascope.analysis.blocks import blocks
+from pcascope.analysis.arrays import Floats, Vector
+from pcascope.analysis.blocks import product_blocks
 from pcascope.analysis.design import Design
 from pcascope.analysis.pca import Fit
 from pcascope.analysis.prepared import Prepared
@@ -23,44 +21,49 @@ from pcascope.analysis.progress import Progress
 from pcascope.analysis.reweighting import refit
 
 _FOLDS = 7
-_FIRST_REACH = 40  # components
+_FIRST_REACH, _PAST_LOWEST = 40, 20  # components
+_WIDE = 4  # variables per component
 
 
 def _settled(curve: list[float] | Vector, strong: int) -> bool:
     """Whether a curve is well past its lowest point. It may rise for as long as strong components remain."""
-    return len(curve) > max(2 * int(np.argmin(curve)), strong) + 20
+    return len(curve) > max(2 * int(np.argmin(curve)), strong) + _PAST_LOWEST
 
 
 def partial_correlations(fit: Fit, strong: int, progress: Progress) -> Vector:
     """Velicer's mean squared partial correlation after 0, 1, ... components of the correlation matrix."""
-    p, components = fit.weights.shape
+    loadings = _standardised_loadings(fit)
+    p, components = loadings.shape
 
-    # Under any scaling the full loadings L give R = LL', so the table is not needed again.
-    def loadings() -> Iterator[Matrix]:
-        return (fit.loadings(components, some) for some in blocks(p, components))
-
-    def partial(removed: Matrix, variances: list[float]) -> Iterator[Matrix]:
-        for rest in loadings():
-            rest -= rest @ removed @ removed.T
-            left = squared_norms(rest.T)
-            variances.append(left.min())
-            rest *= inverse_root(left)[:, None]
-            yield rest
+    def partial(some: slice, count: int, left: Vector) -> Floats:
+        return loadings[some, count:] * inverse_root(left[some, None]).astype(loadings.dtype)
 
     curve: list[float] = []
-    leading = np.empty((components, 0))
     for count in range(max(components - 1, 1)):
-        progress(count / components)
-        if count > leading.shape[1]:
-            leading = spectrum(summed_products(loadings()), max(_FIRST_REACH, 4 * count))[1]
-        variances: list[float] = []
-        squares = squared_norms(summed_products(partial(leading[:, :count], variances))).sum()
-        if min(variances) < 1e-12:
+        progress(count / min(components, max(2 * count - _PAST_LOWEST, strong + _PAST_LOWEST + 1)))
+        left = squared_norms(loadings[:, count:].T)  # of each variable's variance
+        if left.min() < 1e-12:
             break
-        curve.append((squares - p) / (p * (p - 1)))
+        products = summed_products(partial(some, count, left) for some in product_blocks(p, components))
+        curve.append((squared_norms(products).sum() - p) / (p * (p - 1)))
         if _settled(curve, strong):
             break
     return np.array(curve)
+
+
+def _standardised_loadings(fit: Fit) -> Floats:
+    """On all components of the correlation matrix R. Under any scaling, the fit's loadings give R = LL'."""
+    p, components = fit.weights.shape
+    parts = list(product_blocks(p, components))
+    turn = None
+    if not np.allclose(fit.variances, 1):
+        turn = eigenpairs(summed_products(fit.loadings(components, some) for some in parts))[1]
+    # In a wide table, chance alone makes the correlations far larger than single precision's rounding.
+    loadings = np.empty((p, components), np.float32 if p > _WIDE * components else np.float64)
+    for some in parts:
+        own = fit.loadings(components, some)
+        loadings[some] = own if turn is None else own @ turn
+    return loadings
 
 
 def prediction_errors(
