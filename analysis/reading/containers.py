@@ -8,7 +8,7 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -45,6 +45,13 @@ def as_stream(content: Content) -> IO[bytes]:
 
 def as_bytes(content: Content) -> bytes:
     return content.read_bytes() if isinstance(content, Path) else content
+
+
+def pieces_of(content: Content) -> Iterator[bytes]:
+    """So small that the file costs no memory. None ends between the two bytes of a Windows line ending."""
+    with as_stream(content) as stream:
+        while piece := stream.read(1 << 18):
+            yield piece + stream.readline() if piece.endswith(b"\r") else piece
 
 
 def start_of(content: Content) -> bytes:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from pcascope.analysis.arrays import Matrix
 from pcascope.analysis.notices import InputError, Notice, Remedy
-from pcascope.analysis.reading.containers import Content
+from pcascope.analysis.reading.containers import Content, as_bytes, pieces_of, start_of
 from pcascope.analysis.reading.header import Head
 from pcascope.analysis.reading.numerals import Notation, matches, misfit, parse
 from pcascope.analysis.reading.tokens import LONGEST_LINE, SEPARATORS, opened, split_lines
@@ -26,9 +26,9 @@ _NUMERAL = re.compile(r"[-+−]?(\d{1,3}([., ]\d{3})+|\d*)[.,]?\d+([eE][-+]?\d+)
 _MARKUP = re.compile(r"""\s*(<(!doctype|html|\?xml|table)|\[?\s*\{\s*"[^"]*"\s*:|\{\\rtf)""", re.IGNORECASE)
 
 
-def guess_encoding(data: bytes) -> str:
-    telling = data[:100_000] if data.isascii() else data
-    encoding = chardet.detect(telling, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+def guess_encoding(content: Content) -> str:
+    data = start_of(content) if all(map(bytes.isascii, pieces_of(content))) else as_bytes(content)
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise InputError("The file is binary, not a table. Save it as CSV or Excel.")
     return encoding.lower()

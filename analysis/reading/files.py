@@ -65,18 +65,17 @@ def open_file(reading: Reading, path: Path) -> Opened:
 
 
 def _text(reading: Reading, file: Unpacked) -> Opened:
-    data = as_bytes(file.content)
-    declared = formats.gct_layout(data)
+    declared = formats.gct_layout(start_of(file.content))
     reading.settle(
         **{name: value for name, value in declared.items() if getattr(reading.options, name) is None}
     )
-    encoding = reading.options.encoding or dialect.guess_encoding(data)
-    encodings = {} if encoding.lower().startswith("utf") else code_pages.previews(data)
+    encoding = reading.options.encoding or dialect.guess_encoding(file.content)
+    encodings = {} if encoding.lower().startswith("utf") else code_pages.previews(as_bytes(file.content))
     if reading.options.encoding is None:
         reading.notices += code_pages.guess_notices(encodings)
     separator = reading.options.separator or dialect.guess_separator(file.content, encoding)
     reading.settle(encoding=encoding, separator=separator, sheet=None)
-    return Opened(Text.of(file.content, data, encoding, SEPARATORS[separator]), (), file, encodings)
+    return Opened(Text.of(file.content, encoding, SEPARATORS[separator]), (), file, encodings)
 
 
 def _parquet(content: Content, limits: Limits, waiting: Waiting) -> pa.Table:
@@ -125,4 +124,4 @@ def _as_csv(table: pa.Table) -> Text:
 
     out = io.BytesIO()
     csv.write_csv(table, out)
-    return Text.of(out.getvalue(), out.getvalue(), "utf-8", ",")
+    return Text.of(out.getvalue(), "utf-8", ",")

@@ -305,15 +305,16 @@ def column_names(header: Sequence[Sequence[str]], width: int, first_names: bool 
     """Names from the header rows, which may still be blank or repeat."""
     if not header:
         return [""] * width
+    if len(header) == 1:
+        return list(header[0])
     main = naming_row(header, first_names)
     names, uses = list(header[main]), Counter(header[main])
-    if len(header) > 1:
-        rows = [spread(row) if index < main else row for index, row in enumerate(header)]
-        for column, name in enumerate(names):
-            if not name or uses[name] > 1:
-                parts = [row[column] for row in (rows if name else header)]
-                parts = [part for part in parts if first_names or part[:1] != "{"]  # a survey tool's JSON
-                names[column] = " ".join(part for part in parts if part.strip("-=:"))
+    rows = [spread(row) if index < main else row for index, row in enumerate(header)]
+    for column, name in enumerate(names):
+        if not name or uses[name] > 1:
+            parts = [row[column] for row in (rows if name else header)]
+            parts = [part for part in parts if first_names or part[:1] != "{"]  # a survey tool's JSON
+            names[column] = " ".join(part for part in parts if part.strip("-=:"))
     return names
 
 

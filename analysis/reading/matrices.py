@@ -21,7 +21,11 @@ def matrix_table(reading: Reading, grid: Grid, notation: Notation) -> Table | No
     options = reading.options
     asked = options.layout == "matrix"
     undecided = not (options.layout or options.observations == "columns" or reading.training)
-    matrix = _completed(grid, notation) if asked or undecided else None
+    count, width = grid.values.shape
+    possible = (asked or undecided) and count >= _FEWEST_VARIABLES and width - count in (0, 1)
+    # The corner of a square table of observations gives it away, without a copy of the whole.
+    possible = possible and _completed(grid, _FEWEST_VARIABLES, notation) is not None
+    matrix = _completed(grid, count, notation) if possible else None
     if matrix is None:
         if asked:
             raise InputError(
@@ -32,7 +36,6 @@ def matrix_table(reading: Reading, grid: Grid, notation: Notation) -> Table | No
         return None
     reading.settle(layout="matrix", observations="rows", footer_rows=options.footer_rows or 0)
     is_correlation = np.allclose(matrix.diagonal(), 1, rtol=0, atol=1e-6)
-    count = len(matrix)
     *variables, label = distinct_names([*_names(grid), "Variable"])
     said = f"The file holds the {'correlations' if is_correlation else 'covariances'} of {count:,} variables."
     guesses = reading.stored or Guesses(
@@ -52,14 +55,14 @@ def matrix_table(reading: Reading, grid: Grid, notation: Notation) -> Table | No
     )
 
 
-def _completed(grid: Grid, notation: Notation) -> Matrix | None:
-    count, width = grid.values.shape
-    if count < _FEWEST_VARIABLES or width - count not in (0, 1):
-        return None
-    matrix = grid.values[:, -count:].copy()
-    for column in np.flatnonzero(is_word(grid.kinds[:, -count:]).any(axis=0)).tolist():  # 0.45**
-        words = np.flatnonzero(is_word(grid.kinds[:, width - count + column]))
-        (cells,) = grid.spell(words, np.array([width - count + column]))
+def _completed(grid: Grid, count: int, notation: Notation) -> Matrix | None:
+    """The matrix of the first `count` variables."""
+    left = len(grid.columns) - len(grid.lines)
+    matrix = grid.values[:count, left : left + count].copy()
+    worded = is_word(grid.kinds[:count, left : left + count])
+    for column in np.flatnonzero(worded.any(axis=0)).tolist():  # 0.45**
+        words = np.flatnonzero(worded[:, column])
+        (cells,) = grid.spell(words, np.array([left + column]))
         matrix[words, column] = parse_annotated(
             pc.replace_substring_regex(cells, r"^(\D?)\.", r"\10."), notation
         )

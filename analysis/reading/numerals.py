@@ -57,14 +57,15 @@ class Notation:
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _MISSING = (
     r"(?i)^(n\.?/?a\.?|[-+]?nan|<na>|null|none|nil|missing|unknown|not available|\\N|\.+|…|[-–—_?*:]+"
-    r"|#(n/a|nv|value!|wert!|valeur!|div/0!|ref!|num!|null!|name\?)|err:\d+)$"
+    r"|#(n/a|nv|value!|wert!|valeur!|div/\d!|ref!|num!|null!|name\?)|err:\d+)$"
 )
 _UNMEASURED = (
     r"(?i)^(undetermined|undet\.?|no c[tq]|n\.?/?[dq]\.?|not (detected|determined|measured)|filtered"
     r"|b\.?d\.?l?\.?|(<|b|below)? ?(l?lo[dq]|m?dl))$"
 )
 _CURRENCY = r"(?:(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|kr\.?|zł)"
-_COULD_BE_NUMBER = rf"^(?:[^\p{{L}}]|[eE]|{_CURRENCY})+$"
+_DRESS = rf"(?:[^a-zA-Z]|[eE]|{_CURRENCY})*"
+_COULD_BE_NUMBER = rf"^{_DRESS}[0-9０-９]{_DRESS}$"
 _GROUPED = r"^[-+]?([1-9]\d{0,2}([,' ’]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$"
 _OTHER_MARK = r"^[-+]?(\d*|[1-9]\d{0,2}([. ]\d{3})+),\d+([eE][-+]?\d+)?$"
 _UNDRESSING = (
@@ -80,6 +81,7 @@ _ANNOTATED = (
     r"(?: *(?:±|\+/-).*| *[*†‡]+| ?[a-f]{1,3}| [bdeprsu]{1,2}| ?[ᵃᵇᶜᵈᵉᶠ]+| *= *\pL.*| [-–] \pL.*| \(\pL.*\))$"
 )
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
+_ONES = bytes.maketrans(b"023456789", b"111111111")
 
 
 def matches(cells: pa.StringArray, pattern: str) -> Mask:
@@ -125,10 +127,12 @@ def parse(
         values = _cast(pointed, plain)
     kinds = ~present * np.uint8(Kind.BLANK)
     if len(others := np.flatnonzero(present & ~plain)):
-        spellings = cells.take(others).dictionary_encode()
-        positions = spellings.indices.to_numpy()
-        their_values, their_kinds = _parse_unusual(spellings.dictionary, notation)
-        values[others], kinds[others] = their_values[positions], their_kinds[positions]
+        unusual = cells.take(others)
+        # Whether a cell is a number does not depend on its digits, and without them names and dates repeat.
+        values[others], kinds[others] = _parse_distinct(_translated(unusual, _ONES), notation)
+        if (numbers := ~np.isnan(values[others])).any():
+            others = others[numbers]
+            values[others], kinds[others] = _parse_distinct(unusual.filter(numbers), notation)
     if known is not None:
         true = ~np.isnan(known)
         values[true], kinds[true] = known[true], Kind.PLAIN
@@ -149,11 +153,13 @@ def parse_annotated(cells: pa.StringArray, notation: Notation) -> Vector:
 
 def _with_points(cells: pa.StringArray, notation: Notation) -> pa.StringArray:
     """Swapping commas and points lets one grammar serve both notations."""
-    if not notation.comma:
-        return cells
+    return _translated(cells, _SWAP_MARKS) if notation.comma else cells
+
+
+def _translated(cells: pa.StringArray, table: bytes) -> pa.StringArray:
     offsets, data = string_buffers(cells)
-    swapped = data.tobytes().translate(_SWAP_MARKS)
-    return pa.StringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(swapped))
+    translated = data.tobytes().translate(table)
+    return pa.StringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(translated))
 
 
 def _cast(cells: pa.StringArray, chosen: Mask) -> Vector:
@@ -161,7 +167,14 @@ def _cast(cells: pa.StringArray, chosen: Mask) -> Vector:
     valid = pa.py_buffer(np.packbits(chosen, bitorder="little"))
     masked = pa.StringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(data), valid)
     numbers = np.frombuffer(masked.cast(pa.float64()).buffers()[1], np.float64, len(cells))
-    return np.where(chosen, numbers, np.nan)
+    numbers[~chosen] = np.nan
+    return numbers
+
+
+def _parse_distinct(cells: pa.StringArray, notation: Notation) -> tuple[Vector, Kinds]:
+    spellings = cells.dictionary_encode()
+    values, kinds = _parse_unusual(spellings.dictionary, notation)
+    return values.take(spellings.indices), kinds.take(spellings.indices)
 
 
 def _parse_unusual(cells: pa.StringArray, notation: Notation) -> tuple[Vector, Kinds]:

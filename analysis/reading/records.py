@@ -17,6 +17,8 @@ from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.numerals import Kind, Notation, is_number, parse
 from pcascope.analysis.reading.refusals import check_cell_length, check_width, too_many_cells
 
+_CELLS_AT_ONCE = 400_000  # pandas copies those that it converts
+
 
 @dataclass(frozen=True)
 class Records:
@@ -33,7 +35,7 @@ class Records:
             raise too_many_cells(limits)
         if isinstance(data, np.ndarray):
             return cls(pd.DataFrame(data, copy=False).infer_objects(), [], 0)
-        names, index = [*map(_name, data.columns)], data.index
+        names, index = [*map(_name, data.columns.tolist())], data.index
         if isinstance(index, pd.RangeIndex) and index.name is None:
             return cls(data.infer_objects(), [names], 0)
         parts = [index.set_names([None] * index.nlevels).to_frame(index=False), data.reset_index(drop=True)]
@@ -54,13 +56,15 @@ class Records:
 
     def grid(self, notation: Notation) -> Grid:
         count, width = self.frame.shape
-        numeric: Mask = np.array([types.is_any_real_numeric_dtype(kind) for kind in self.frame.dtypes])
-        values = np.empty((count, width), order="F")
-        values[:, numeric] = self.frame.iloc[:, numeric].to_numpy(float, na_value=np.nan)
-        kinds = np.zeros((count, width), np.uint8, order="F")
-        kinds[np.isinf(values)] = Kind.INFINITE
-        values[np.isin(values, notation.missing_numbers)] = np.nan
-        kinds[np.isnan(values)] = Kind.BLANK
+        dtypes = self.frame.dtypes.tolist()
+        real = set(filter(types.is_any_real_numeric_dtype, set(dtypes)))
+        numeric: Mask = np.array([dtype in real for dtype in dtypes])
+        values, kinds = np.zeros((count, width), order="F"), np.zeros((count, width), np.uint8, order="F")
+        for part in np.array_split(np.flatnonzero(numeric), min(width, 1 + values.size // _CELLS_AT_ONCE)):
+            values[:, part] = self.frame.iloc[:, part].to_numpy(float, na_value=np.nan)
+        values.T[np.isin(values.T, notation.missing_numbers)] = np.nan  # transposed, to follow the memory
+        kinds.T[np.isinf(values.T)] = Kind.INFINITE
+        kinds.T[np.isnan(values.T)] = Kind.BLANK
         kept, labels = {}, set(range(self.index_columns))
         for place in np.flatnonzero(~numeric).tolist():
             column = self.frame.iloc[:, place]

@@ -6,13 +6,14 @@ from itertools import chain
 
 import numpy as np
 
+from pcascope.analysis.arrays import Mask
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import Notice, listed
 from pcascope.analysis.reading import vocabulary
-from pcascope.analysis.reading.containers import as_bytes
+from pcascope.analysis.reading.containers import pieces_of
 from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.header import Top
-from pcascope.analysis.reading.numerals import Notation, is_word
+from pcascope.analysis.reading.numerals import Notation, is_word, parse
 from pcascope.analysis.reading.refusals import check_cell_length, check_width, no_rows, too_many_cells
 from pcascope.analysis.reading.state import Reading
 from pcascope.analysis.reading.tokens import Block, Rows, Text
@@ -34,8 +35,7 @@ def scan(reading: Reading, text: Rows, top: Top, notation: Notation) -> Grid:
     excess = lines * width / limits.max_cells
     if excess > 3 or (excess > 1 and isinstance(text, Text) and _surely_too_large(text, limits)):
         raise too_many_cells(limits)
-    words = np.zeros(width)  # their share at the top of each column that is not numeric
-    words[: len(top.numeric)] = (is_word(top.kinds[top.body]).mean(axis=0) * ~top.numeric)[:width]
+    wordy = _wordy_columns(top, first, width, notation)
     names = header[0][: len(top.numeric)] if header else []
     labels = [column for column, name in enumerate(names) if vocabulary.names(vocabulary.IDENTIFIER, name)]
     shape = (min(lines, limits.max_cells // width), width)
@@ -46,16 +46,27 @@ def scan(reading: Reading, text: Rows, top: Top, notation: Notation) -> Grid:
         kinds=np.empty(shape, np.uint8, order="F"),
         lines=np.arange(0),
         columns=np.arange(width),
-        kept=dict.fromkeys([0, *labels, *np.flatnonzero(words).tolist()]),
+        kept=dict.fromkeys([0, *labels, *np.flatnonzero(wordy).tolist()]),
         label_column=short_header,
         width=width,
         widest=width,
         first_names=reading.first_names,
     )
     fewest = 0 if options.short_rows == "fill" else least
-    grid = read_untidy(grid, chain([first], blocks), notation, words > 0, (fewest, least), limits)
+    grid = read_untidy(grid, chain([first], blocks), notation, wordy, (fewest, least), limits)
     reading.notices += _notices(grid)
     return grid
+
+
+def _wordy_columns(top: Top, first: Block, width: int, notation: Notation) -> Mask:
+    """Those that look like text. Their spelling is kept, which saves splitting the file again for it."""
+    wordy = np.zeros(width, bool)
+    seen = min(width, len(top.numeric))
+    wordy[:seen] = (is_word(top.kinds[top.body]).any(axis=0) & ~top.numeric)[:seen]
+    further = is_word(parse(first.only(slice(-1, None)).pick(np.arange(seen, width)), notation)[1])
+    if 2 * further.sum() < len(further):  # else the row may describe samples that lie in columns
+        wordy[seen:] = further
+    return wordy
 
 
 def _watched(reading: Reading, text: Rows) -> Iterator[Block]:
@@ -68,7 +79,8 @@ def _watched(reading: Reading, text: Rows) -> Iterator[Block]:
 
 def _surely_too_large(text: Text, limits: Limits) -> bool:
     """By the number of separators, with a margin for the header and for those within cells."""
-    separators = 0 if text.separator == " " else as_bytes(text.content).count(text.separator.encode())
+    mark = text.separator.encode()
+    separators = 0 if mark == b" " else sum(piece.count(mark) for piece in pieces_of(text.content))
     return separators + text.line_count // 2 > 1.05 * limits.max_cells + 1000
 
 

@@ -21,14 +21,14 @@ from pcascope.analysis.arrays import Indices, Mask, Vector
 from pcascope.analysis.labels import string_buffers
 from pcascope.analysis.notices import InputError, Remedy
 from pcascope.analysis.reading import code_pages
-from pcascope.analysis.reading.containers import Content, as_bytes, as_stream
+from pcascope.analysis.reading.containers import Content, as_bytes, as_stream, pieces_of
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 LONGEST_LINE = 30_000_000
-_NEWLINE, _SPACE, _QUOTE = b'\n "'
+_RETURN, _NEWLINE, _SPACE, _QUOTE = b'\r\n "'
 # No-break and zero-width spaces, byte-order marks left by joining files, and the padding of old exports.
 _INVISIBLE = "\xa0\u200b\ufeff\0\x1a"
 PADDING = " \t\n" + _INVISIBLE
@@ -119,12 +119,21 @@ class Text(Rows):
     separator: str  # the character
     line_count: int  # too many in 16-bit encodings, never too few
     bare_returns: bool  # some lines end as on old Macs
+    size: int  # in bytes
 
     @classmethod
-    def of(cls, content: Content, data: bytes, encoding: str, separator: str) -> Self:
-        bare_returns = data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
-        lines = data.count(b"\n") + bare_returns + (not data.endswith((b"\n", b"\r")))
-        return cls(content, encoding, separator, lines, bool(bare_returns))
+    def of(cls, content: Content, encoding: str, separator: str) -> Self:
+        size = newlines = bare_returns = 0
+        piece = b""
+        for piece in pieces_of(content):
+            data = np.frombuffer(piece, np.uint8)
+            size += len(data)
+            newlines += int(np.count_nonzero(data == _NEWLINE))
+            if b"\r" in piece:
+                bare = (data[:-1] == _RETURN) & (data[1:] != _NEWLINE)
+                bare_returns += int(np.count_nonzero(bare)) + piece.endswith(b"\r")
+        lines = newlines + bare_returns + (not piece.endswith((b"\n", b"\r")))
+        return cls(content, encoding, separator, lines, bool(bare_returns), size)
 
     def rows_from(self, line: int) -> int:
         return self.line_count - line + 1
@@ -145,7 +154,8 @@ class Text(Rows):
                 cells, widths, lines = split
                 if len(cells) and len(block := self._block(chunk, cells, widths, line + lines[:-1])):
                     yield block
-                line, size = line + int(lines[-1]), 1 << 19
+                # Large blocks are quicker, but those under way must stay a small part of the table's memory.
+                line, size = line + int(lines[-1]), min(max(self.size // 64, 1 << 18), 1 << 21)
 
     def _block(self, chunk: str, cells: pa.StringArray, widths: Indices, lines: Indices) -> Block:
         unusual = any(mark in chunk for mark in _INVISIBLE)
@@ -182,9 +192,9 @@ def _has_padding(chunk: str, separator: str) -> bool:
     if " " not in chunk:
         return False
     data = np.frombuffer(chunk.encode(), np.uint8)
-    spaces = np.flatnonzero(data == _SPACE)
-    before_an_end = np.isin(data[spaces + 1], [ord(separator), _NEWLINE, _QUOTE])
-    return bool(before_an_end.any() or (data[spaces - 1] == _QUOTE).any())
+    spaces, quotes = data == _SPACE, data == _QUOTE
+    ends = quotes | (data == ord(separator)) | (data == _NEWLINE)
+    return bool((spaces[:-1] & ends[1:]).any() or (quotes[:-1] & spaces[1:]).any())
 
 
 def _whole_lines(stream: TextIO, size: int) -> str:
@@ -221,20 +231,20 @@ def _split_quickly(chunk: str, separator: str) -> _Split | None:
         opening, closing = opening[np.append(True, ~doubled)], closing[np.append(~doubled, True)]
         if not (boundaries[opening - 1].all() and boundaries[closing + 1].all()):
             return None
-        first, last = np.searchsorted(ends, opening), np.searchsorted(ends, closing)
-        if (first < last).any():  # some boundaries lie inside quotes
-            depth = np.bincount(first, minlength=len(ends)) - np.bincount(last, minlength=len(ends))
-            ends = ends[np.cumsum(depth) == 0]
+        places = np.searchsorted(ends, quotes)
+        if (places[::2] < places[1::2]).any():  # some boundaries lie inside quotes
+            outside = np.arange(len(quotes) + 1) % 2 == 0
+            ends = ends[np.repeat(outside, np.diff(places, prepend=0, append=len(ends)))]
         data[opening] = data[closing] = _SPACE
         escapes = bool(doubled.any())
-    last_cells = np.flatnonzero(breaks[ends])
-    lines = np.arange(len(last_cells) + 1)
-    if np.count_nonzero(breaks) > len(last_cells):
-        lines[1:] = np.searchsorted(np.flatnonzero(breaks), ends[last_cells]) + 1
+    newlines = np.flatnonzero(breaks)
+    last_cells = np.searchsorted(ends, newlines)
+    unquoted = np.flatnonzero(ends[last_cells] == newlines)
+    last_cells, lines = last_cells[unquoted], np.append(0, unquoted + 1)
     # Each cell keeps its boundary, as a space that trimming removes.
     data[ends] = _SPACE
     offsets = np.zeros(len(ends) + 1, np.int32)
-    offsets[1:] = ends + 1
+    np.add(ends, 1, out=offsets[1:])
     cells = pa.StringArray.from_buffers(len(ends), pa.py_buffer(offsets), pa.py_buffer(data))
     counts: Indices = last_cells + 1
     if separator == " ":  # a run of spaces is one separator

@@ -82,7 +82,7 @@ def test_the_quick_splitter_agrees_with_the_csv_module(separator, saved):
             if any(cells := [cell.strip() for cell in row]):
                 expected.append((line, cells))
             line = reader.line_num + 1
-        blocks = tokens.Text.of(saved(text).path, text.encode(), "utf-8", separator).blocks()
+        blocks = tokens.Text.of(saved(text).path, "utf-8", separator).blocks()
         assert [(block.lines[at], block.row(at)) for block in blocks for at in range(len(block))] == expected
 
 
