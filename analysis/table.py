@@ -58,6 +58,11 @@ class Guesses(BaseModel, frozen=True):
     # Revision 1 read workbooks and Parquet as CSV, and named some columns otherwise. Its tables stay so.
     revision: int = 1
 
+    @property
+    def label(self) -> str | None:
+        """The column that names the observations."""
+        return next((name for name, role in self.roles.items() if role == "label"), None)
+
 
 @dataclass(frozen=True)
 class Table:

@@ -1,12 +1,11 @@
 """The step that decides which columns are text, and gives the cells of the others their final values."""
 
-import numpy as np
-
 from pcascope.analysis.arrays import Mask
 from pcascope.analysis.reading import codes, columns, likeness, ratings, roles, units
 from pcascope.analysis.reading.columns import Tally
 from pcascope.analysis.reading.frame import Frame
-from pcascope.analysis.reading.numerals import Notation
+from pcascope.analysis.reading.header import among
+from pcascope.analysis.reading.numerals import Notation, parse_annotated
 from pcascope.analysis.reading.state import Reading
 
 
@@ -18,15 +17,15 @@ def typed_columns(reading: Reading, frame: Frame, tally: Tally, notation: Notati
     columns.settle_other_marks(frame, tally, other_marks)
     is_text = _text_columns(reading, frame, tally, notation)
     is_text &= ~_read_words(reading, frame, tally, is_text, notation)
-    columns.read_annotated(frame, tally, ~is_text, notation)
+    remarked = ~is_text & (tally.words > 0)
+    columns.read_leading_numbers(frame, tally, remarked, lambda cells: parse_annotated(cells, notation))
     _read_codes(reading, frame, tally, ~is_text, notation)
     return is_text
 
 
 def _text_columns(reading: Reading, frame: Frame, tally: Tally, notation: Notation) -> Mask:
     if reading.stored:
-        chosen = set(reading.stored.text_columns)
-        return np.array([name in chosen for name in frame.names])
+        return among(frame.names, reading.stored.text_columns)
     is_text, notices = columns.guess_text(frame, tally, notation, reading.options)
     is_text[list(frame.known_text)] = True
     in_columns = reading.options.observations == "columns"
@@ -34,9 +33,7 @@ def _text_columns(reading: Reading, frame: Frame, tally: Tally, notation: Notati
     if reading.training:
         return likeness.typed_like(frame.names, is_text, reading.training)
     reading.notices += notices
-    chosen = set(reading.options.text_columns)
-    is_text[[name in chosen for name in frame.names]] = True
-    return is_text
+    return is_text | among(frame.names, reading.options.text_columns)
 
 
 def _read_words(reading: Reading, frame: Frame, tally: Tally, is_text: Mask, notation: Notation) -> Mask:

@@ -11,6 +11,7 @@ from pcascope.analysis.notices import InputError, Notice, Remedy, counted, liste
 from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.reading.columns import Tally, reclassify
 from pcascope.analysis.reading.frame import Frame
+from pcascope.analysis.reading.header import among
 from pcascope.analysis.reading.numerals import Kind, Notation, is_word, parse
 
 Codes = dict[str, tuple[str, ...]]  # by column
@@ -42,11 +43,11 @@ def declared_codes(entries: Iterable[str], names: Sequence[str] | None) -> Codes
 
 
 def mark_missing(frame: Frame, tally: Tally, codes: Mapping[str, Sequence[str]], notation: Notation) -> None:
-    for column in np.flatnonzero([name in codes for name in frame.names]).tolist():
+    for column in np.flatnonzero(among(frame.names, codes)).tolist():
         spellings = pa.array(codes[frame.names[column]], pa.string())
         found = np.isin(frame.values[:, column], parse(spellings, notation)[0])
         if is_word(frame.kinds[:, column]).any():
-            found |= pc.is_in(frame.spell(np.array([column]))[0], spellings).to_numpy(zero_copy_only=False)
+            found |= pc.is_in(frame.spell_column(column), spellings).to_numpy(zero_copy_only=False)
         reclassify(frame, tally, np.flatnonzero(found), column, Kind.CODED, np.nan)
 
 

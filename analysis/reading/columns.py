@@ -1,6 +1,6 @@
 """Which columns are text, and what there is to say about the cells of the others."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,18 @@ from pcascope.analysis.notices import InputError, Notice, Remedy, counted, liste
 from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.frame import Frame
-from pcascope.analysis.reading.numerals import Kind, Kinds, Notation, is_number, matches, parse_annotated
+from pcascope.analysis.reading.header import among
+from pcascope.analysis.reading.numerals import (
+    Kind,
+    Kinds,
+    Notation,
+    has_fractions,
+    is_number,
+    is_word,
+    matches,
+    parse_annotated,
+    present,
+)
 
 
 @dataclass(frozen=True)
@@ -52,22 +63,22 @@ def guess_text(
     text |= (numbers == tally.counts[Kind.INFINITE]) & (words > 0)
     unsure = [at for at in np.flatnonzero(text[1:]) + 1 if not vocabulary.heads_labels(frame.names[at])]
     columns = np.array(unsure, np.intp)
-    for column, cells in zip(columns.tolist(), frame.spell(columns), strict=True):
+    for column, cells in frame.spell(columns).items():
         if not vocabulary.names(vocabulary.CLASS, frame.names[column]):
             text[column] = not _are_annotated(cells[:1000], frame.kinds[:1000, column], notation)
     mixed = columns[(text & (numbers >= 3) & (3 * numbers >= words))[columns]]
     doubtful, decided = [], {*options.number_columns, *options.text_columns}
-    for column, cells in zip(mixed.tolist(), frame.spell(mixed), strict=True):
-        values = frame.values[:, column][~np.isnan(frame.values[:, column])]
+    for column, cells in frame.spell(mixed).items():
+        values = present(frame.values[:, column])
         spellings = len(cells.filter(frame.kinds[:, column] == Kind.WORD).unique())
-        fractional = (values != np.floor(values)).any() and numbers[column] > words[column]
+        fractional = has_fractions(values) and numbers[column] > words[column]
         if fractional or len(np.unique(values)) > 4 * spellings:
             text[column] = False
         elif numbers[column] >= words[column] and frame.names[column] not in decided:
             doubtful.append(column)
     if not doubtful:
         return text, []
-    spelling, place = frame.cite(int(np.argmax(frame.kinds[:, doubtful[0]] == Kind.WORD)), doubtful[0])
+    spelling, place = frame.cite(frame.first(Kind.WORD, doubtful[0]), doubtful[0])
     names = listed([frame.names[column] for column in doubtful])
     said = f"Read as text, because numbers and words are mixed: {names}. One word is “{spelling}” ({place})."
     chosen = [*options.number_columns, *(frame.names[column] for column in doubtful)]
@@ -85,15 +96,16 @@ def _are_annotated(cells: pa.StringArray, kinds: Kinds, notation: Notation) -> b
     some_plain = 5 * np.count_nonzero(is_number(kinds)) >= len(words)
     if matches(words, r"\pL{4}").any():  # a rating scale whose ends are named
         return bool(some_plain)
-    return len(cells.unique()) > min(12, 0.8 * len(cells)) and bool(some_plain or (values % 1 > 0).any())
+    return len(cells.unique()) > min(12, 0.8 * len(cells)) and bool(some_plain or has_fractions(values))
 
 
-def read_annotated(frame: Frame, tally: Tally, numeric: Mask, notation: Notation) -> None:
-    """In columns of numbers, a word that starts with a number and adds a remark is that number."""
-    columns = np.flatnonzero(numeric & (tally.words > 0))
-    for column, cells in zip(columns.tolist(), frame.spell(columns), strict=True):
-        rows = np.flatnonzero(frame.kinds[:, column] == Kind.WORD)
-        values = parse_annotated(cells.take(rows), notation)
+def read_leading_numbers(
+    frame: Frame, tally: Tally, columns: Mask, leading: Callable[[pa.StringArray], Vector]
+) -> None:
+    """In these columns, a word that starts with a number and adds a remark or a unit is that number."""
+    for column, cells in frame.spell(np.flatnonzero(columns)).items():
+        rows = np.flatnonzero(is_word(frame.kinds[:, column]))
+        values = leading(cells.take(rows))
         found = np.isfinite(values)
         reclassify(frame, tally, rows[found], column, Kind.ANNOTATED, values[found])
 
@@ -112,16 +124,15 @@ def guess_other_marks(frame: Frame, tally: Tally) -> tuple[str, ...]:
     found = []
     for column in np.flatnonzero(tally.counts[Kind.OTHER_MARK]):
         values, other = frame.values[:, column], frame.kinds[:, column] == Kind.OTHER_MARK
-        fractional = values > np.floor(values)
-        if fractional[other].any() and not fractional[~other].any():
+        if has_fractions(values[other]) and not has_fractions(values[~other]):
             found.append(frame.names[column])
     return tuple(found)
 
 
 def settle_other_marks(frame: Frame, tally: Tally, names: Collection[str]) -> None:
     """In a column that uses the other decimal mark, 1.234 is not a thousand."""
-    columns = np.flatnonzero(np.isin(frame.names, list(names)) & (tally.counts[Kind.GROUPED] > 0))
-    for column, cells in zip(columns.tolist(), frame.spell(columns), strict=True):
+    columns = np.flatnonzero(among(frame.names, names) & (tally.counts[Kind.GROUPED] > 0))
+    for column, cells in frame.spell(columns).items():
         one_mark = matches(cells, r"^[^.,]*\d[.,]\d{3}[^.,]*$")
         rows = np.flatnonzero(one_mark & (frame.kinds[:, column] == Kind.GROUPED))
         reclassify(frame, tally, rows, column, Kind.OTHER_MARK, frame.values[rows, column] / 1000)
@@ -131,7 +142,7 @@ def refuse_infinities(frame: Frame, tally: Tally, numeric: Mask, options: ReadOp
     columns = np.flatnonzero(numeric & (tally.counts[Kind.INFINITE] > 0))
     if not len(columns):
         return
-    spelling, place = _first(frame, Kind.INFINITE, columns[0])
+    spelling, place = frame.cite(frame.first(Kind.INFINITE, columns[0]), columns[0])
     more = tally.counts[Kind.INFINITE, columns].sum() - 1
     others = f", as in {counted(more, 'other cell')}" if more else ""
     codes = [*options.missing_codes, "inf", "-inf"]
@@ -139,10 +150,6 @@ def refuse_infinities(frame: Frame, tally: Tally, numeric: Mask, options: ReadOp
         f"The value “{spelling}” in {place} is infinite{others}. A PCA needs finite numbers.",
         Remedy("Treat infinities as missing", {"missing_codes": codes}),
     )
-
-
-def _first(frame: Frame, kind: Kind, column: int) -> tuple[str, str]:
-    return frame.cite(int(np.argmax(frame.kinds[:, column] == kind.value)), column)
 
 
 def cell_notices(frame: Frame, tally: Tally, numeric: Mask, options: ReadOptions) -> list[Notice]:
@@ -161,7 +168,7 @@ def cell_notices(frame: Frame, tally: Tally, numeric: Mask, options: ReadOptions
         columns = np.flatnonzero(numeric & (tally.counts[kind] > 0))
         if not len(columns) or (kind == Kind.OTHER_MARK and options.sheet and other_mark == "point"):
             continue
-        row = int(np.argmax(frame.kinds[:, columns[0]] == kind.value))
+        row = frame.first(kind, columns[0])
         spelling, place = frame.cite(row, columns[0])
         value = frame.values[row, columns[0]]
         became = "" if np.isnan(value) else f" is {value:.15g}"

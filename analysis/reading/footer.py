@@ -6,7 +6,7 @@ import numpy as np
 
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.grid import Grid
-from pcascope.analysis.reading.numerals import Kind, is_number, is_word
+from pcascope.analysis.reading.numerals import Kind, is_number, mostly_numbers
 
 _FOOTNOTE = re.compile(r"(?is)[#*†‡¹²³(`!©].*|.*:.*|(\S+\s+){2,}\S+|(notes?|source|end)\b.*")
 
@@ -15,7 +15,7 @@ def guess_end(grid: Grid, count: int) -> int:
     """How many of the first rows are left above the footer."""
     last = np.arange(max(count - 60, 1), count)
     top = grid.kinds[: max(1, min(count // 2, 200))]
-    numeric = is_number(top).sum(axis=0) > is_word(top).sum(axis=0)
+    numeric = mostly_numbers(top)
     unused = (top == Kind.BLANK).all(axis=0)
     end = count
     for row in last[::-1]:
@@ -23,7 +23,7 @@ def guess_end(grid: Grid, count: int) -> int:
         lead = filled[0] if len(filled) else 0
         if grid.kinds[row, lead] < Kind.BLANK:
             break
-        start = str(grid.spell(np.array([row]), np.array([lead]))[0][0].as_py())
+        start = grid.spell_cell(row, int(lead))
         sparse = (
             len(filled) <= 2 and len(filled) < len(numeric) and not is_number(grid.kinds[row, numeric]).any()
         )

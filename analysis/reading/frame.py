@@ -1,7 +1,7 @@
 """A grid seen with its observations in rows, whichever way the file has them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -9,8 +9,8 @@ import pyarrow as pa
 from pcascope.analysis.arrays import Indices, Matrix
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.reading.grid import Grid
-from pcascope.analysis.reading.header import distinct_names, naming_row, spread
-from pcascope.analysis.reading.numerals import Kinds, Notation, is_number, is_word, parse
+from pcascope.analysis.reading.header import among, distinct_names, naming_row, spread
+from pcascope.analysis.reading.numerals import Kind, Kinds, Notation, mostly_words, parse
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Frame:
     names: tuple[str, ...]
     values: Matrix  # column-major
     kinds: Kinds
-    spell: Callable[[Indices], list[pa.StringArray]]  # whole columns, as written
+    fetch: Callable[[Indices], list[pa.StringArray]]  # whole columns, as written
     spell_top: Callable[[Indices], list[list[str]]]  # their first cells
     cite: Callable[[int, int], tuple[str, str]]  # a cell's spelling, and where it is in the file
     origins: Indices  # for each row, its line or column in the file
@@ -26,6 +26,20 @@ class Frame:
     annotations: int = 0  # leading columns that are known to describe them
     unnamed: tuple[int, ...] = ()  # columns whose name was made up
     known_text: tuple[int, ...] = ()  # columns that the source declares as text
+    _spelled: dict[int, pa.StringArray] = field(default_factory=dict)
+
+    def spell(self, columns: Indices) -> dict[int, pa.StringArray]:
+        """By column. Each is fetched once, as that may take a pass through the file."""
+        if new := [column for column in columns.tolist() if column not in self._spelled]:
+            self._spelled.update(zip(new, self.fetch(np.array(new)), strict=True))
+        return {column: self._spelled[column] for column in columns.tolist()}
+
+    def spell_column(self, column: int) -> pa.StringArray:
+        return self.spell(np.array([column]))[column]
+
+    def first(self, kind: Kind, column: int) -> int:
+        """The first row that has a cell of this kind."""
+        return int(np.argmax(self.kinds[:, column] == kind.value))
 
 
 def as_written(grid: Grid) -> Frame:
@@ -33,14 +47,13 @@ def as_written(grid: Grid) -> Frame:
     names = distinct_names(given)
 
     def cite(row: int, column: int) -> tuple[str, str]:
-        spelling = grid.spell(np.array([row]), np.array([column]))[0][0].as_py()
-        return spelling, f"{grid.line_noun} {grid.lines[row]:,}, column “{names[column]}”"
+        return grid.spell_cell(row, column), f"{grid.line_noun} {grid.lines[row]:,}, column “{names[column]}”"
 
     return Frame(
         names,
         grid.values,
         grid.kinds,
-        lambda columns: grid.spell(np.arange(len(grid.lines)), columns) if len(columns) else [],
+        lambda columns: grid.spell(np.arange(len(grid.lines)), columns),
         lambda columns: [
             cells.to_pylist() for cells in grid.spell(np.arange(min(len(grid.lines), 50)), columns)
         ],
@@ -62,11 +75,9 @@ def transposed(
             f"No data is left beside {annotation_rows:,} annotation rows and {annotation_columns:,} "
             f"annotation columns: the table has {count:,} rows and {width:,} columns."
         )
-    data = grid.kinds[annotation_rows:]
     # Columns of text further right, such as a taxonomy, describe the variables too.
-    samples = np.flatnonzero(is_word(data).sum(axis=0) <= is_number(data).sum(axis=0))
-    described = np.isin(grid.names, details)
-    samples = samples[(samples >= annotation_columns) & ~described[samples]]
+    samples = np.flatnonzero(~mostly_words(grid.kinds[annotation_rows:]) & ~among(grid.names, details))
+    samples = samples[samples >= annotation_columns]
     if not len(samples):
         raise InputError("With observations in columns, the table has no column of numbers.")
     main = naming_row(grid.header) if grid.header else 0

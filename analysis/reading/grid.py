@@ -55,6 +55,12 @@ class Grid:
             }
         return [found[place] for place in places]
 
+    def spell_column(self, rows: Indices, column: int) -> pa.StringArray:
+        return self.spell(rows, np.array([column]))[0]
+
+    def spell_cell(self, row: int, column: int) -> str:
+        return str(self.spell_column(np.array([row]), column)[0].as_py())
+
     def spell_rows(self, rows: Indices, columns: Indices) -> list[pa.StringArray]:
         """For each row, these columns' cells as written."""
         cells = self.origin.cells(self.lines[rows], self.columns[columns])

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,8 +16,10 @@ from pcascope.analysis.reading.numerals import (
     Kinds,
     Notation,
     columns_are_alike,
+    has_fractions,
     is_number,
     is_word,
+    mostly_numbers,
     parse,
 )
 from pcascope.analysis.reading.tokens import Rows
@@ -91,12 +93,11 @@ class Top:
         with_numbers = full & is_number(kinds).any(axis=1)
         body = np.flatnonzero(with_numbers if with_numbers.any() else full)
         body = body[min((len(body) + 2) // 3, len(body) - 1) :]
-        numeric = is_number(kinds[body]).sum(axis=0) > is_word(kinds[body]).sum(axis=0)
+        numeric = mostly_numbers(kinds[body])
         return cls(head, values, kinds, body, numeric, width)
 
     def is_data(self, row: int) -> bool:
-        kinds = self.kinds[row, self.numeric]
-        return bool(is_number(kinds).sum() > is_word(kinds).sum()) and not self.is_years(row)
+        return bool(mostly_numbers(self.kinds[row, self.numeric])) and not self.is_years(row)
 
     def is_years(self, row: int) -> bool:
         """Whether the row has nothing but years, above columns of other numbers."""
@@ -106,14 +107,18 @@ class Top:
             return False
         return bool(((below > 1500) & (below < 2500)).mean() < 0.3)
 
+    @property
+    def used(self) -> Indices:
+        """The columns that hold anything in the body."""
+        return np.flatnonzero((self.kinds[self.body] != Kind.BLANK).any(axis=0))
+
     def filled(self, row: int) -> int:
         return int((self.kinds[row] != Kind.BLANK).sum())
 
 
 def guess_skip(top: Top) -> int:
     """The number of lines of titles, comments and export details."""
-    head, count = top.head, len(top.head.rows)
-    used = int((top.kinds[top.body] != Kind.BLANK).any(axis=0).sum())
+    head, count, used = top.head, len(top.head.rows), len(top.used)
     if (tip := head.triangle_tip()) is not None:  # names may stand above it
         return int(head.lines[tip - bool(tip and head.widths[tip - 1] >= top.width - 1)]) - 1
 
@@ -161,8 +166,7 @@ def _completes_names(top: Top, row: int, last: int) -> bool:
     """A sparse row is part of the header where the names below it repeat, or it fills their gaps."""
     above, below = top.head.rows[row], full_names(top.head.rows[row + 1 : last + 1], len(top.numeric))
     names = [name for name in below if name]
-    used = np.flatnonzero((top.kinds[top.body] != Kind.BLANK).any(axis=0))
-    gaps = [above[column] for column in used if not below[column]]
+    gaps = [above[column] for column in top.used if not below[column]]
     fills = bool(gaps) and all(gaps) and not is_number(top.kinds[row]).any()
     adjacent = top.head.lines[row] + 1 == top.head.lines[row + 1]
     groups = any(above[1:]) and top.head.widths[row] == top.head.widths[row + 1]
@@ -270,13 +274,8 @@ def _is_numeric_header(top: Top, row: int) -> bool:
     labelled = all(cells[0] for cells in top.head.rows[1:]) and (
         not corner or (not top.numeric[0] and vocabulary.heads_labels(corner))
     )
-    whole = (values == np.floor(values)).all()
-    regular = (
-        ordered
-        and whole
-        and (steps == steps[0]).all()
-        and (len(values) > 5 or (below > np.floor(below)).any())
-    )
+    whole = not has_fractions(values)
+    regular = ordered and whole and (steps == steps[0]).all() and (len(values) > 5 or has_fractions(below))
     years = whole and (steps > 0).all() and values[0] >= 1800 and values[-1] <= 2100
     series = regular and not (np.diff(below) == steps[0]).all(axis=1).any()
     distinct = len(set(values.tolist())) == len(values)
@@ -341,6 +340,12 @@ def full_names(header: Sequence[Sequence[str]], width: int) -> list[str]:
     ]
     more = len(set(joined)) > len(set(names)) and len(set(filter(None, names))) < sum(map(bool, names))
     return [full if name else "" for name, full in zip(names, joined, strict=True)] if more else names
+
+
+def among(names: Sequence[str], chosen: Iterable[str]) -> Mask:
+    """NumPy's isin would first pad every name to the length of the longest."""
+    wanted = set(chosen)
+    return np.array([name in wanted for name in names], bool)
 
 
 def distinct_names(names: Sequence[str], blank: str = "Column") -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from pcascope.analysis.arrays import Mask, Vector
 from pcascope.analysis.labels import Labels, string_buffers
 from pcascope.analysis.parallel import parallel_map
 from pcascope.analysis.reading.frame import Frame
+from pcascope.analysis.reading.vocabulary import unaccented
 
 # In a column of text "NA" may be Namibia and "None" an answer. Only programs write these.
 _NO_LABEL = ("", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N")
@@ -23,13 +24,15 @@ def encode_text(
     frame: Frame, text: Mask, missing_codes: Collection[str], own_codes: Mapping[str, Collection[str]]
 ) -> dict[str, Sequence[str]]:
     """Replace the values of the text columns by positions in their levels, which are returned."""
-    columns = np.flatnonzero(text)
-    absent = (pa.array([*_NO_LABEL, *missing_codes, *own_codes.get(frame.names[at], ())]) for at in columns)
-    factorised = parallel_map(lambda pair: _factorise(*pair), zip(frame.spell(columns), absent, strict=True))
-    levels = {}
-    for column, (codes, found) in zip(columns, factorised, strict=True):
-        frame.values[:, column], levels[frame.names[column]] = codes, found
-    return levels
+    spelled = frame.spell(np.flatnonzero(text))
+
+    def encode(column: int) -> tuple[str, Sequence[str]]:
+        name = frame.names[column]
+        absent = pa.array([*_NO_LABEL, *missing_codes, *own_codes.get(name, ())])
+        frame.values[:, column], levels = _factorise(spelled[column], absent)
+        return name, levels
+
+    return dict(parallel_map(encode, spelled))
 
 
 def _factorise(cells: pa.StringArray, absent: pa.StringArray) -> tuple[Vector, Sequence[str]]:
@@ -54,5 +57,5 @@ def _factorise(cells: pa.StringArray, absent: pa.StringArray) -> tuple[Vector, S
 
 def natural(level: str) -> tuple[list[str | float], str]:
     """Sorts 2 before 10, and takes no account of case or accents but to break ties."""
-    parts = _NUMBER.split(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", level.casefold())))
+    parts = _NUMBER.split(unaccented(level.casefold()))
     return [float(part) if at % 2 else part for at, part in enumerate(parts)], level

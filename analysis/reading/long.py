@@ -11,6 +11,7 @@ from pcascope.analysis.notices import InputError, Notice, Remedy, counted, liste
 from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.header import distinct_names
+from pcascope.analysis.reading.numerals import has_fractions
 from pcascope.analysis.reading.refusals import check_width, too_many_cells
 from pcascope.analysis.table import Table
 
@@ -80,7 +81,7 @@ def _keys(table: Table, options: ReadOptions, values: str, asked: bool) -> tuple
     codes: dict[str, tuple[Indices, int]] = {}
     for name in sorted(table.names[:80], key=lambda name: not _is_named_key(name)):
         column = table.column(name)
-        possible = name in table.levels or _is_named_key(name) or not (column > np.floor(column)).any()
+        possible = name in table.levels or _is_named_key(name) or not has_fractions(column)
         if name != values and (name in given or (possible and len(codes) < 8)):
             levels, first = _codes(column)
             if name in given or 2 <= len(first) < len(column):
@@ -104,8 +105,9 @@ def _keys(table: Table, options: ReadOptions, values: str, asked: bool) -> tuple
 
 
 def _is_named_key(name: str) -> bool:
-    patterns = (vocabulary.LONG_VARIABLE, vocabulary.YEAR)
-    return vocabulary.heads_labels(name) or any(vocabulary.names(pattern, name) for pattern in patterns)
+    return vocabulary.heads_labels(name) or vocabulary.names_any(
+        (vocabulary.LONG_VARIABLE, vocabulary.YEAR), name
+    )
 
 
 def pivoted(
@@ -197,7 +199,7 @@ def _separates(table: Table, name: str, known: np.ndarray, cell_of: Indices) -> 
     """Whether a time, a condition or another factor varies among the averaged rows."""
     patterns = (vocabulary.DATE, vocabulary.YEAR, vocabulary.MAIN_CLASS, vocabulary.OCCASION)
     column = table.column(name)[known]
-    if not any(vocabulary.names(pattern, name) for pattern in patterns):
+    if not vocabulary.names_any(patterns, name):
         count = len(table.levels.get(name, ()))
         factor = 2 <= count <= 30 and not vocabulary.names(vocabulary.REPLICATE, name)
         return factor and len(np.unique(cell_of * count + column)) > 1.5 * (cell_of.max() + 1)

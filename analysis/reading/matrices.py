@@ -62,7 +62,7 @@ def _completed(grid: Grid, count: int, notation: Notation) -> Matrix | None:
     worded = is_word(grid.kinds[:count, left : left + count])
     for column in np.flatnonzero(worded.any(axis=0)).tolist():  # 0.45**
         words = np.flatnonzero(worded[:, column])
-        (cells,) = grid.spell(words, np.array([left + column]))
+        cells = grid.spell_column(words, left + column)
         matrix[words, column] = parse_annotated(
             pc.replace_substring_regex(cells, r"^(\D?)\.", r"\10."), notation
         )
@@ -85,4 +85,4 @@ def _names(grid: Grid) -> list[str]:
     above = grid.names[-count:]
     if width == count or any(map(str.isalpha, "".join(above))):
         return above
-    return list(grid.spell(np.arange(count), np.array([0]))[0].to_pylist())
+    return list(grid.spell_column(np.arange(count), 0).to_pylist())

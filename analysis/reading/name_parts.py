@@ -27,13 +27,9 @@ def _split(names: Sequence[str]) -> list[list[str]]:
     return [re.findall(r"\d+|\D+", name) for name in names]
 
 
-def _label(table: Table) -> str | None:
-    return next((name for name, role in table.guesses.roles.items() if role == "label"), None)
-
-
 def with_name_parts(table: Table, titles: Sequence[str]) -> Table:
     """The table with a column of metadata for each part of the label that has a title."""
-    label = _label(table)
+    label = table.guesses.label
     if not titles or table.matrix:
         return table
     if label is None:
@@ -52,7 +48,7 @@ def with_name_parts(table: Table, titles: Sequence[str]) -> Table:
     wider = replace(
         table,
         names=(*table.names, *names),
-        cells=np.asfortranarray(np.column_stack([table.cells, *columns])),
+        cells=np.vstack([table.cells.T, *columns]).T,
         levels=levels,
     )
     added: dict[str, Role] = dict.fromkeys(names, "metadata")
@@ -64,7 +60,7 @@ def with_name_parts(table: Table, titles: Sequence[str]) -> Table:
 
 def offer_name_parts(table: Table) -> list[Notice]:
     """Where nothing else sorts the observations into groups, and a part of their names would."""
-    label = _label(table)
+    label = table.guesses.label
     if table.guesses.group or label not in table.levels or label in table.guesses.reasons:
         return []
     parts = _split(table.levels[label]) if len(table.levels[label]) <= _MOST_NAMES else []

@@ -42,6 +42,22 @@ def is_word(kinds: Kinds) -> Mask:
     return np.equal(kinds, Kind.WORD.value)
 
 
+def mostly_numbers(kinds: Kinds, axis: int = 0) -> Mask:
+    return np.asarray(is_number(kinds).sum(axis) > is_word(kinds).sum(axis))
+
+
+def mostly_words(kinds: Kinds, axis: int = 0) -> Mask:
+    return np.asarray(is_word(kinds).sum(axis) > is_number(kinds).sum(axis))
+
+
+def present(values: Vector) -> Vector:
+    return values[~np.isnan(values)]
+
+
+def has_fractions(values: Vector) -> bool:
+    return bool((values > np.floor(values)).any())
+
+
 @dataclass(frozen=True)
 class Notation:
     comma: bool = False  # is the decimal mark
@@ -113,11 +129,11 @@ def parse(
     """
     offsets, data = string_buffers(cells)
     pointed = _with_points(cells, notation)
-    present = offsets[1:] > offsets[:-1]
+    filled = offsets[1:] > offsets[:-1]
     if known is not None:
-        present &= np.isnan(known)
+        filled &= np.isnan(known)
     ends_in_digit = data.take(offsets[1:] - 1, mode="clip") - ord("0") < 10
-    plain = present & ends_in_digit & (data.take(offsets[:-1], mode="clip") <= ord("9"))
+    plain = filled & ends_in_digit & (data.take(offsets[:-1], mode="clip") <= ord("9"))
     if wordy is not None:
         plain &= ~wordy
     try:
@@ -125,8 +141,8 @@ def parse(
     except pa.ArrowInvalid:
         plain &= matches(pointed, _PLAIN)
         values = _cast(pointed, plain)
-    kinds = ~present * np.uint8(Kind.BLANK)
-    if len(others := np.flatnonzero(present & ~plain)):
+    kinds = ~filled * np.uint8(Kind.BLANK)
+    if len(others := np.flatnonzero(filled & ~plain)):
         unusual = cells.take(others)
         # Whether a cell is a number does not depend on its digits, and without them names and dates repeat.
         values[others], kinds[others] = _parse_distinct(_translated(unusual, _ONES), notation)

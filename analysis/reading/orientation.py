@@ -9,8 +9,15 @@ from pcascope.analysis.arrays import Mask, Matrix
 from pcascope.analysis.notices import Notice, Remedy
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.grid import Grid
-from pcascope.analysis.reading.header import is_class_row
-from pcascope.analysis.reading.numerals import Kind, columns_are_alike, is_number, is_word
+from pcascope.analysis.reading.header import among, is_class_row
+from pcascope.analysis.reading.numerals import (
+    Kind,
+    columns_are_alike,
+    has_fractions,
+    is_word,
+    mostly_words,
+    present,
+)
 
 IN_COLUMNS = Remedy("Use the columns as observations", {"observations": "columns"})
 IN_ROWS = Remedy("Use the rows as observations", {"observations": "rows"})
@@ -29,12 +36,10 @@ class Outline:
     @classmethod
     def of(cls, grid: Grid) -> "Outline":
         lower = grid.kinds[len(grid.lines) // 2 :][:200]
-        numeric = is_number(lower).sum(axis=0) >= is_word(lower).sum(axis=0)
-        return cls(grid, grid.names, numeric)
+        return cls(grid, grid.names, ~mostly_words(lower))
 
     def labels(self, column: int) -> list[str]:
-        rows = np.arange(min(len(self.grid.lines), 200))
-        return list(self.grid.spell(rows, np.array([column]))[0].to_pylist())
+        return list(self.grid.spell_column(np.arange(min(len(self.grid.lines), 200)), column).to_pylist())
 
 
 def guess_annotation_columns(outline: Outline) -> int:
@@ -59,7 +64,7 @@ def guess_details(outline: Outline, columns: int) -> tuple[str, ...]:
         return ()
     spoken = {name: vocabulary.words(name) for name in names}
     leading = outline.names[: columns + 2]
-    molecular = any(vocabulary.names(pattern, name) for pattern in _OF_MASS_SPECTRA for name in leading)
+    molecular = any(vocabulary.names_any(_OF_MASS_SPECTRA, name) for name in leading)
     for pattern in vocabulary.QUANTITIES if molecular else ():
         if sum(bool(pattern.fullmatch(words)) for words in spoken.values()) > 2:
             return tuple(name for name, words in spoken.items() if not pattern.fullmatch(words))
@@ -70,10 +75,9 @@ def guess_annotation_rows(outline: Outline, columns: int) -> int:
     """Rows of words, rows named like a class, and rows that the annotation columns say nothing about."""
     kinds = outline.grid.kinds
     top = kinds[: min(_MOST_ANNOTATIONS, len(kinds) // 2)]
-    data = top[:, columns:]
-    annotation = is_word(data).sum(axis=1) > is_number(data).sum(axis=1)
+    annotation = mostly_words(top[:, columns:], axis=1)
     lower = kinds[len(top) :][:200, columns:]
-    if (is_word(lower).sum(axis=1) > is_number(lower).sum(axis=1)).mean() > 0.05:
+    if mostly_words(lower, axis=1).mean() > 0.05:
         annotation[:] = False  # such rows are everywhere, so they are data
     if columns > 1 and (kinds[len(top) :, 1:columns] != Kind.BLANK).any(axis=1).all():
         annotation |= np.logical_and.accumulate((top[:, 1:columns] == Kind.BLANK).all(axis=1))
@@ -85,17 +89,16 @@ def guess_annotation_rows(outline: Outline, columns: int) -> int:
 
 
 def _is_coded_class(outline: Outline, row: int, columns: int, label: str) -> bool:
-    values = outline.grid.values[row, columns:]
-    values = values[~np.isnan(values)]
+    values = present(outline.grid.values[row, columns:])
     few = 0 < len(np.unique(values)) <= max(2, len(values) // 3)
-    return vocabulary.names(vocabulary.CLASS, label) and few and bool((values == np.floor(values)).all())
+    return vocabulary.names(vocabulary.CLASS, label) and few and not has_fractions(values)
 
 
 def guess_observations(outline: Outline) -> tuple[bool, list[Notice]]:
     """Whether they are in columns, with the reason or the doubt."""
     columns = guess_annotation_columns(outline)
     samples = outline.numeric & (np.arange(len(outline.names)) >= columns)
-    samples &= ~np.isin(outline.names, guess_details(outline, columns))
+    samples &= ~among(outline.names, guess_details(outline, columns))
     if not outline.grid.header or samples.sum() < 3 or len(outline.grid.lines) < 2:
         return False, []
     reason, certain = _evidence(outline, columns, samples)
@@ -115,10 +118,11 @@ def _evidence(outline: Outline, columns: int, samples: Mask) -> tuple[str, bool]
     labels = leading[int(np.argmax(distinct))] if columns else []
     rows = guess_annotation_rows(outline, columns)
     for row in range(rows if columns else 0):
-        if is_word(grid.kinds[row, samples]).mean() > 0.5 or not is_word(grid.kinds[row, samples]).any():
+        words = is_word(grid.kinds[row, samples])
+        if words.mean() > 0.5 or not words.any():
             cells = grid.spell_rows(np.array([row]), np.arange(len(samples)))[0].to_pylist()
             if is_class_row(cells, samples) and (
-                is_word(grid.kinds[row, samples]).any() or _is_coded_class(outline, row, columns, cells[0])
+                words.any() or _is_coded_class(outline, row, columns, cells[0])
             ):
                 return f"the row “{cells[0]}” sorts the columns into groups", True
     if vocabulary.names(vocabulary.AXIS, corner) and _is_ordered(grid.values[:, 0]) and len(labels) >= 20:

@@ -11,6 +11,7 @@ from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.columns import Tally, reclassify
 from pcascope.analysis.reading.frame import Frame
+from pcascope.analysis.reading.header import among
 from pcascope.analysis.reading.numerals import Kind, is_word
 
 Ratings = dict[str, dict[str, int]]  # by column, the number for each answer as vocabulary.words gives it
@@ -73,7 +74,7 @@ def guess_ratings(frame: Frame, tally: Tally, options: ReadOptions) -> tuple[Rat
     if len(columns) < (1 if asked else _FEWEST_ITEMS):
         return {}, []
     answers = {}
-    for column, cells in zip(columns.tolist(), frame.spell(columns), strict=True):
+    for column, cells in frame.spell(columns).items():
         if len(cells[:2000].unique()) <= 20 and frame.names[column] not in options.text_columns:
             spellings = cells.filter(is_word(frame.kinds[:, column])).unique().to_pylist()
             words = {*map(vocabulary.words, spellings)}
@@ -109,9 +110,8 @@ def _steps(words: Iterable[str], scale: list[str]) -> dict[str, int]:
 
 def read_ratings(frame: Frame, tally: Tally, ratings: Mapping[str, Mapping[str, int]]) -> Mask:
     """Returns which columns hold ratings. "Don't know" is missing."""
-    rated = np.array([name in ratings for name in frame.names])
-    columns = np.flatnonzero(rated)
-    for column, cells in zip(columns.tolist(), frame.spell(columns), strict=True):
+    rated = among(frame.names, ratings)
+    for column, cells in frame.spell(np.flatnonzero(rated)).items():
         scale, encoded = ratings[frame.names[column]], cells.dictionary_encode()
         words = [*map(vocabulary.words, encoded.dictionary.to_pylist())]
         positions, worded = encoded.indices.to_numpy(), is_word(frame.kinds[:, column])

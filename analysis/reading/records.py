@@ -14,7 +14,7 @@ from pcascope.analysis.arrays import Indices, Mask
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.reading.grid import Grid
-from pcascope.analysis.reading.numerals import Kind, Notation, is_number, parse
+from pcascope.analysis.reading.numerals import Kind, Notation, has_fractions, is_number, parse
 from pcascope.analysis.reading.refusals import check_cell_length, check_width, too_many_cells
 
 _CELLS_AT_ONCE = 400_000  # pandas copies those that it converts
@@ -72,7 +72,7 @@ class Records:
             check_cell_length(kept[place])
             values[:, place], kinds[:, place] = parse(kept[place], notation)
             # Numbers that were stored as text are codes, unless they have fractions or some are true numbers.
-            fractions = (values[:, place] > np.floor(values[:, place])).any()
+            fractions = has_fractions(values[:, place])
             mixed = column.dtype == object and types.infer_dtype(column) != "string"
             coded = is_number(kinds[:, place]).any() and not (fractions or mixed)
             if isinstance(column.dtype, pd.CategoricalDtype) or coded:

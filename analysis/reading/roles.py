@@ -11,8 +11,8 @@ from pcascope.analysis.notices import Notice, Remedy, listed
 from pcascope.analysis.options.recipe import Role
 from pcascope.analysis.reading import strangers, vocabulary
 from pcascope.analysis.reading.frame import Frame
-from pcascope.analysis.reading.numerals import is_word
-from pcascope.analysis.reading.strangers import all_differ, counts_up, is_whole, present
+from pcascope.analysis.reading.numerals import has_fractions, is_word, present
+from pcascope.analysis.reading.strangers import all_differ, counts_up, is_whole
 from pcascope.analysis.table import Table
 
 _MOST_CLASSES = 30
@@ -51,7 +51,7 @@ def guess_identifiers(frame: Frame, text: Mask, transposed: bool, headed: bool) 
         leading = column == 0 or vocabulary.names(vocabulary.CODE, name)
         lettered = leading and _has_lettered_codes(frame, int(column))
         surely = padded or long or named or lettered or _are_dates(present(values[:2000]), name)
-        found[column] = surely and not (values > np.floor(values)).any()
+        found[column] = surely and not has_fractions(values)
     # Spreadsheets, R and pandas leave the corner above the row names empty.
     blank_corner = headed and 0 in frame.unnamed and len(frame.unnamed) < len(text) / 2 + 1
     found[0] |= frame.label_column or (blank_corner and all_differ(frame.values[:, 0]) and len(text) > 2)
@@ -61,7 +61,7 @@ def guess_identifiers(frame: Frame, text: Mask, transposed: bool, headed: bool) 
 def _has_lettered_codes(frame: Frame, column: int) -> bool:
     """Such as 2A and 2B among the numbers of districts."""
     words = is_word(frame.kinds[:, column])
-    cells = frame.spell(np.array([column]))[0].filter(words)[:50].to_pylist() if words.any() else []
+    cells = frame.spell_column(column).filter(words)[:50].to_pylist() if words.any() else []
     return len({*cells}) > 1 and all(re.fullmatch(r"\d+[A-Za-z]|[A-Z]+[-_]?\d*", cell) for cell in cells)
 
 

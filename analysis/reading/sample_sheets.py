@@ -10,6 +10,7 @@ import numpy as np
 from pcascope.analysis.notices import InputError, Notice, Remedy, counted, listed
 from pcascope.analysis.options.recipe import Role
 from pcascope.analysis.reading.header import distinct_names
+from pcascope.analysis.reading.numerals import has_fractions
 from pcascope.analysis.reading.roles import best_group
 from pcascope.analysis.table import Table
 
@@ -53,7 +54,7 @@ def _numbers_rows(table: Table, column: str) -> bool:
 
 def _could_name(table: Table, column: str) -> bool:
     values = table.column(column)
-    return column in table.levels or not (values > np.floor(values)).any()
+    return column in table.levels or not has_fractions(values)
 
 
 def names_columns(table: Table, sheet: Table) -> bool:
@@ -112,9 +113,7 @@ def with_sheet(table: Table, sheet: Table) -> Table:
     if not guesses.joined_by:
         added: dict[str, Role] = dict.fromkeys(wider.names[len(table.names) :], "metadata")
         update: dict[str, object] = {
-            "roles": {mine: "metadata" if "label" in guesses.roles.values() else "label"}
-            | guesses.roles
-            | added,
+            "roles": {mine: "metadata" if guesses.label else "label"} | guesses.roles | added,
             "reasons": guesses.reasons | ({} if mine in guesses.roles else {mine: "identifier"}),
             "group": best_group(wider, added, {}) or guesses.group,
         }
@@ -136,8 +135,7 @@ def with_sheet(table: Table, sheet: Table) -> Table:
 
 
 def _no_match(table: Table) -> InputError:
-    label = next((name for name, role in table.guesses.roles.items() if role == "label"), None)
-    if not (column := table.guesses.reading.join_by or label):
+    if not (column := table.guesses.reading.join_by or table.guesses.label):
         return InputError(
             "The table has no column of names that the sample sheet could be joined by.", REMOVE
         )

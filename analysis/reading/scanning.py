@@ -13,7 +13,7 @@ from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.containers import pieces_of
 from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.header import Top
-from pcascope.analysis.reading.numerals import Notation, is_word, parse
+from pcascope.analysis.reading.numerals import Notation, has_fractions, is_word, parse
 from pcascope.analysis.reading.refusals import check_cell_length, check_width, no_rows, too_many_cells
 from pcascope.analysis.reading.state import Reading
 from pcascope.analysis.reading.tokens import Block, Rows, Text
@@ -133,9 +133,7 @@ def _notices(grid: Grid) -> list[Notice]:
         where = listed([f"{line:,}" for line in grid.remarks])
         notices.append(Notice(f"Left out comments, titles or repeated headers in line {where}."))
     first = grid.values[:, 0]
-    if grid.label_column and (
-        (first > np.floor(first)).any() or len(grid.kept[0].unique()) < len(grid.lines)
-    ):
+    if grid.label_column and (has_fractions(first) or len(grid.kept[0].unique()) < len(grid.lines)):
         text = (
             "The header has one name fewer than the rows have cells, so the first column was left unnamed. "
             "It does not look like row names: check that each name is above its column."

@@ -7,7 +7,7 @@ import numpy as np
 from pcascope.analysis.arrays import Indices, Mask
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.grid import Grid
-from pcascope.analysis.reading.numerals import Kind, is_number, is_word, matches
+from pcascope.analysis.reading.numerals import Kind, is_number, is_word, matches, mostly_numbers
 
 _MOST_CELLS = 5_000_000  # larger tables are written by programs, in one piece
 
@@ -27,7 +27,7 @@ class Sections:
         steps = np.diff(grid.lines)
         after_gap = np.append(False, steps > np.median(steps))
         top = grid.kinds[: max(3, min(int(np.argmax(after_gap)), 200))]
-        numeric = is_number(top).sum(axis=0) > is_word(top).sum(axis=0)
+        numeric = mostly_numbers(top)
         if not after_gap.any() or numeric.sum() < 2:
             return None
         return cls(grid, after_gap, numeric, np.asarray(is_number(grid.kinds[:, numeric]).any(axis=1)))

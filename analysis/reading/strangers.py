@@ -11,6 +11,7 @@ import numpy as np
 
 from pcascope.analysis.arrays import Indices, Vector
 from pcascope.analysis.reading import vocabulary
+from pcascope.analysis.reading.numerals import has_fractions, present
 from pcascope.analysis.table import Table
 
 Finding = tuple[str, str, str]  # the column, what it is, and the evidence for that
@@ -20,17 +21,13 @@ _ROUNDING = 1e-12  # of a sum in double precision, relative to its terms
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?=\D*$)")  # the last one of a name
 
 
-def present(values: Vector) -> Vector:
-    return values[~np.isnan(values)]
-
-
 def all_differ(values: Vector) -> bool:
     return len(np.unique(values[:2000])) == len(values[:2000])
 
 
 def is_whole(values: Vector) -> bool:
     """Past 10¹³ it says nothing that the fractions are gone."""
-    return not (values > np.floor(values)).any() and not (np.abs(values) > 1e13).any()
+    return not has_fractions(values) and not (np.abs(values) > 1e13).any()
 
 
 def counts_up(levels: Vector) -> bool:

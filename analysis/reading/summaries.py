@@ -9,7 +9,7 @@ import numpy as np
 from pcascope.analysis.arrays import Indices, Matrix, Vector
 from pcascope.analysis.reading import vocabulary
 from pcascope.analysis.reading.grid import Grid
-from pcascope.analysis.reading.numerals import is_number, matches
+from pcascope.analysis.reading.numerals import is_number, matches, present
 
 # Longer tables are written by programs, without subtotals.
 _MOST_NAMED_ROWS, _MOST_ROWS = 100_000, 20_000
@@ -52,7 +52,7 @@ def _measurements(grid: Grid, rows: Indices) -> Matrix:
 
 def _step(values: Vector) -> float:
     """What the values seem to be rounded to."""
-    distinct = np.unique(values[~np.isnan(values)])
+    distinct = np.unique(present(values))
     least = np.diff(distinct).min() if len(distinct) > 1 else np.inf
     return float(max(least, 1e-9 * np.abs(distinct).max(initial=0)))
 

@@ -10,9 +10,10 @@ from pcascope.analysis.arrays import Mask
 from pcascope.analysis.notices import Notice, Remedy, listed
 from pcascope.analysis.options.reading import ReadOptions
 from pcascope.analysis.reading import vocabulary
-from pcascope.analysis.reading.columns import Tally, reclassify
+from pcascope.analysis.reading.columns import Tally, read_leading_numbers
 from pcascope.analysis.reading.frame import Frame
-from pcascope.analysis.reading.numerals import Kind, Notation, is_word, matches, parse
+from pcascope.analysis.reading.header import among
+from pcascope.analysis.reading.numerals import Notation, is_word, matches, parse
 
 _PARTS = r"^(?P<number>[<>]? ?[-+−]?\p{Sc}?\d(?:[\d.,]*\d)?(?:[eE][-+]?\d+)?)\s*(?P<rest>.*)$"
 # Dates, times, ranges and ordinals start with a number too.
@@ -38,12 +39,12 @@ def guess_units(frame: Frame, text: Mask, options: ReadOptions) -> tuple[list[st
             and at not in frame.known_text
             and frame.names[at] not in options.text_columns
             and not vocabulary.heads_labels(frame.names[at])
-            and not any(vocabulary.names(pattern, frame.names[at]) for pattern in patterns)
+            and not vocabulary.names_any(patterns, frame.names[at])
         ],
         np.intp,
     )
     found, mixed = [], {}
-    for column, cells in zip(columns.tolist(), frame.spell(columns), strict=True):
+    for column, cells in frame.spell(columns).items():
         words = cells[:_ROWS].filter(is_word(frame.kinds[:_ROWS, column]))
         numbers, rests = _parts(words)
         leading = np.isfinite(parse(numbers, Notation())[0]) & ~matches(rests, _NO_UNIT)
@@ -64,11 +65,6 @@ def guess_units(frame: Frame, text: Mask, options: ReadOptions) -> tuple[list[st
 
 def read_units(frame: Frame, tally: Tally, names: Collection[str], notation: Notation) -> Mask:
     """Give each word of these columns its leading number. Returns which columns they are."""
-    chosen = np.array([name in names for name in frame.names])
-    columns = np.flatnonzero(chosen)
-    for column, cells in zip(columns.tolist(), frame.spell(columns), strict=True):
-        rows = np.flatnonzero(is_word(frame.kinds[:, column]))
-        values = parse(_parts(cells.take(rows))[0], notation)[0]
-        found = np.isfinite(values)
-        reclassify(frame, tally, rows[found], column, Kind.ANNOTATED, values[found])
+    chosen = among(frame.names, names)
+    read_leading_numbers(frame, tally, chosen, lambda cells: parse(_parts(cells)[0], notation)[0])
     return chosen

@@ -132,14 +132,22 @@ def names(pattern: re.Pattern[str], name: str) -> bool:
     return pattern.fullmatch(words(name)) is not None
 
 
+def names_any(patterns: Iterable[re.Pattern[str]], name: str) -> bool:
+    return any(names(pattern, name) for pattern in patterns)
+
+
 @lru_cache(maxsize=8192)  # each name is tried against many patterns
 def words(name: str) -> str:
-    bare = name if name.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name))
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(bare)).lower()))
+    bare = tidy(unaccented(name))
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower()))
+
+
+def unaccented(text: str) -> str:
+    return text if text.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
 
 
 def heads_labels(name: str) -> bool:
-    return any(names(pattern, name) for pattern in (IDENTIFIER, OBSERVATION, FEATURE, MOLECULE, AXIS))
+    return names_any((IDENTIFIER, OBSERVATION, FEATURE, MOLECULE, AXIS), name)
 
 
 def tidy(text: str) -> str:
