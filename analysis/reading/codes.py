@@ -83,16 +83,15 @@ def guess_far_codes(frame: Frame, numeric: Mask, options: ReadOptions) -> tuple[
 
 def _far_codes(values: Vector) -> list[float]:
     """Further from the other values than these are wide, or the only negative ones."""
-    values = values[np.isfinite(values)]
+    values, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     suspect = np.isin(values, _USUAL) | np.isin(values, _BESIDE_THEM)
-    rest = values[~suspect]
-    if len(rest) < _FEWEST_OTHERS:
+    if counts[~suspect].sum() < _FEWEST_OTHERS:
         return []
-    low, high = rest.min(), rest.max()
+    low, high = values[~suspect][[0, -1]]
     # A column such as 0, 0, 0, 99 may hold two doses.
     return [
         code
-        for code in np.unique(values[suspect]).tolist()
+        for code in values[suspect].tolist()
         if (code < 0 <= low and (code < -90 or low - code > (high - low) / 2))
         or (max(low - code, code - high) > high - low and (high > low or abs(code) >= _UNMISTAKABLE))
     ]

@@ -82,6 +82,8 @@ def guess_decimal(head: Head, separator: str | None) -> tuple[Decimal, list[Noti
     """The mark, and a warning where all numbers look like 1,234 or 1.234."""
     # The true numbers of a workbook say nothing about how those in its text cells are written.
     cells = pc.if_else(np.isnan(head.numbers).ravel(), head.cells(), "")
+    if not matches(cells, "[.,]").any():
+        return "point", []
     comma, point = _evidence(cells, ",", r"\."), _evidence(cells, r"\.", ",")
     if comma or point:
         return "comma" if comma > point else "point", []

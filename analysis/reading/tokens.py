@@ -155,7 +155,7 @@ class Text(Rows):
                 if len(cells) and len(block := self._block(chunk, cells, widths, line + lines[:-1])):
                     yield block
                 # Large blocks are quicker, but those under way must stay a small part of the table's memory.
-                line, size = line + int(lines[-1]), min(max(self.size // 64, 1 << 18), 1 << 21)
+                line, size = line + int(lines[-1]), min(max(self.size // 48, 1 << 18), 1 << 21)
 
     def _block(self, chunk: str, cells: pa.StringArray, widths: Indices, lines: Indices) -> Block:
         unusual = any(mark in chunk for mark in _INVISIBLE)

@@ -4,6 +4,7 @@ import gzip
 import io
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -70,6 +71,34 @@ def test_thousands_of_names(pattern, last, read, tmp_path):
     assert table.texts("name", np.arange(len(names))) == names
     assert list(levels) == [name for name in dict.fromkeys(names) if name]
     assert (levels[7], levels.index(names[7]), "absent" in levels) == (names[7], 7, False)
+
+
+@pytest.mark.parametrize("shape", [(130, 130), (300, 200)])
+def test_groups_in_the_last_of_many_columns_need_no_further_pass(shape, read, monkeypatch):
+    monkeypatch.delattr(tokens.Rows, "cells")
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=shape)).add_prefix("v")
+    frame["site"] = ["north", "south"] * (shape[0] // 2)
+    table = read(frame.to_csv(index=False))
+    assert table.texts("site", np.arange(shape[0])) == list(frame["site"])
+
+
+def test_one_long_name_in_a_wide_table_costs_no_memory(read):
+    names = ["n" * 10_000, *(f"v{column}" for column in range(2000))]
+    text = pd.DataFrame(np.random.default_rng(0).normal(size=(5, 2001)), columns=names).to_csv(index=False)
+    read("a,b\n1,2\n")  # loads the libraries
+    tracemalloc.start()
+    table = read(text)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert table.names == tuple(names)
+    assert peak < 20e6
+
+
+@pytest.mark.parametrize(("ending", "bare"), [(b"\r\n", False), (b"\r", True)])
+def test_lines_are_counted_across_the_pieces_of_a_file(ending, bare):
+    for shift in range(3):
+        text = tokens.Text.of(b"x" * shift + (b"1" + ending) * 200_000, "utf-8", ",")
+        assert (text.line_count, text.bare_returns) == (200_000, bare)
 
 
 class Cancelled(BaseException):
