@@ -10,14 +10,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.api import types
 
-from pcascope.analysis.arrays import Indices, Mask
+from pcascope.analysis.arrays import Indices
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.notices import InputError
 from pcascope.analysis.reading.grid import Grid
 from pcascope.analysis.reading.numerals import Kind, Notation, has_fractions, is_number, parse
 from pcascope.analysis.reading.refusals import check_cell_length, check_width, too_many_cells
-
-_CELLS_AT_ONCE = 400_000  # pandas copies those that it converts
 
 
 @dataclass(frozen=True)
@@ -58,15 +56,18 @@ class Records:
         count, width = self.frame.shape
         dtypes = self.frame.dtypes.tolist()
         real = set(filter(types.is_any_real_numeric_dtype, set(dtypes)))
-        numeric: Mask = np.array([dtype in real for dtype in dtypes])
-        values, kinds = np.zeros((count, width), order="F"), np.zeros((count, width), np.uint8, order="F")
-        for part in np.array_split(np.flatnonzero(numeric), min(width, 1 + values.size // _CELLS_AT_ONCE)):
-            values[:, part] = self.frame.iloc[:, part].to_numpy(float, na_value=np.nan)
+        others = [place for place, dtype in enumerate(dtypes) if dtype not in real]
+        numbers = self.frame
+        if others:  # to blank these is much quicker than to select thousands of the rest
+            numbers = numbers.copy(deep=False)
+            numbers.isetitem(others, np.zeros((count, len(others))))
+        values = np.asfortranarray(numbers.to_numpy(float, copy=True, na_value=np.nan))
+        kinds = np.zeros((count, width), np.uint8, order="F")
         values.T[np.isin(values.T, notation.missing_numbers)] = np.nan  # transposed, to follow the memory
         kinds.T[np.isinf(values.T)] = Kind.INFINITE
         kinds.T[np.isnan(values.T)] = Kind.BLANK
         kept, labels = {}, set(range(self.index_columns))
-        for place in np.flatnonzero(~numeric).tolist():
+        for place in others:
             column = self.frame.iloc[:, place]
             kept[place] = _spelled(column)
             check_cell_length(kept[place])

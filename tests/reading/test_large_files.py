@@ -13,6 +13,7 @@ import pytest
 from pcascope.analysis.labels import Labels
 from pcascope.analysis.options import Options
 from pcascope.analysis.reading import isolation, read_table, tokens
+from pcascope.analysis.table import Source
 from pcascope.service.jobs import codec
 
 
@@ -92,6 +93,17 @@ def test_one_long_name_in_a_wide_table_costs_no_memory(read):
     tracemalloc.stop()
     assert table.names == tuple(names)
     assert peak < 20e6
+
+
+@pytest.mark.parametrize(
+    "other", [{}, {"site": "north"}, {"site": "north", "n": pd.array([None, 1, 2, 3], "Int64")}]
+)
+def test_a_data_frame_is_copied_and_left_as_it_was(other):
+    frame = pd.DataFrame({"a": [1.5, -1, 2, 4], "b": [2.5, 3, 1, -1], **other}).copy()
+    before = frame.copy()
+    table = read_table(Source(frame, "data"), Options(missing_codes=["-1"]))
+    np.testing.assert_array_equal(table.cells[:, :2].T, [[1.5, np.nan, 2, 4], [2.5, 3, 1, np.nan]])
+    pd.testing.assert_frame_equal(frame, before)
 
 
 @pytest.mark.parametrize(("ending", "bare"), [(b"\r\n", False), (b"\r", True)])
