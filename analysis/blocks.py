@@ -16,5 +16,5 @@ def blocks(count: int, cells_each: int, cells: int | None = None) -> Iterator[sl
 
 def product_blocks(count: int, size: int) -> Iterator[slice]:
     """Runs of rows for summing X'X. Each run passes over all size² sums, so a large size needs long runs."""
-    long_run = min(count // 32, size) * size
+    long_run = min(count // 32, 4 * size) * size
     return blocks(count, size, long_run if long_run > CACHED_CELLS else None)

@@ -121,8 +121,17 @@ class Analysis(ABC):
 
     def key(self, stage: Stage[T]) -> str:
         """Equal for two analyses of one table if the stage's inputs are. It may have to get some of them."""
-        inputs = [self.get(need.fingerprint) if need.fingerprint else self.key(need) for need in stage.needs]
-        return fingerprint([stage.name, self.options.model_dump_json(include=set(stage.reads)), inputs])
+        if stage.name not in self._keys:
+            inputs = [
+                self.get(need.fingerprint) if need.fingerprint else self.key(need) for need in stage.needs
+            ]
+            settings = self.options.model_dump_json(include=set(stage.reads))
+            self._keys[stage.name] = fingerprint([stage.name, settings, inputs])
+        return self._keys[stage.name]
+
+    @cached_property
+    def _keys(self) -> dict[str, str]:
+        return {}
 
     def remembered(self, read: Callable[[Guesses | None], Table], reference: str | None = None) -> Table:
         """Read a file, with the guesses of its first reading under these options where they are kept."""

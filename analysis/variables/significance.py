@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dlasd4
 from scipy.special import betaincc, chdtrc
 
-from pcascope.analysis.algebra import runs
+from pcascope.analysis.algebra import runs, squared_norms
 from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
 from pcascope.analysis.blocks import blocks
 from pcascope.analysis.design import Design
@@ -123,7 +123,7 @@ def components_without(eigenvalues: Vector, removed: Matrix, count: int) -> Matr
     Those that no longer exist are zero.
     """
     if removed.shape[1] == 1 and len(eigenvalues) > max(count, _LARGEST_DENSE):
-        return np.array([_by_secular_equation(eigenvalues, pattern, count) for pattern in removed[:, 0]])
+        return _by_secular_equation(eigenvalues, removed[:, 0], count)
     return _by_decomposition(eigenvalues, removed, count)
 
 
@@ -132,18 +132,24 @@ def _by_decomposition(eigenvalues: Vector, removed: Matrix, count: int) -> Matri
     return np.asarray(vectors * (values > 1e-13 * eigenvalues[0])[:, None])[:, :, ::-1][:, :, :count]
 
 
-def _by_secular_equation(eigenvalues: Vector, pattern: Vector, count: int) -> Matrix:
+def _by_secular_equation(eigenvalues: Vector, patterns: Matrix, count: int) -> Matrix:
     # LAPACK's solver wants distinct poles and no zero entry, which a nudge at rounding level provides.
     poles = np.sqrt(1 - eigenvalues / eigenvalues[0] + 1e-14 * np.arange(len(eigenvalues)))
-    square = float(pattern @ pattern)
-    unit = np.copysign(np.maximum(np.abs(pattern) / np.sqrt(square), 1e-10), pattern)
-    below, _, above, failed = zip(
-        *(dlasd4(k, poles, unit, square / eigenvalues[0]) for k in range(count)), strict=True
-    )
-    if any(failed):
-        return np.asarray(_by_decomposition(eigenvalues, pattern[None, None], count)[0])
-    vectors = unit / np.multiply(below, above)
-    return np.asarray(vectors.T / np.linalg.norm(vectors, axis=1))
+    squares = squared_norms(patterns.T)
+    units = np.copysign(np.maximum(np.abs(patterns) / np.sqrt(squares)[:, None], 1e-10), patterns, order="C")
+    gaps, failed = np.empty((len(patterns), count, len(poles))), np.zeros(len(patterns), bool)
+    for at, (unit, size) in enumerate(zip(units, squares / eigenvalues[0], strict=True)):
+        for k in range(count):
+            below, _, above, error = dlasd4(k, poles, unit, size)
+            if error:
+                gaps[at], failed[at] = 1, True
+                break
+            gaps[at, k] = below * above
+    vectors = units[:, None] / gaps
+    vectors /= np.sqrt(np.vecdot(vectors, vectors))[..., None]
+    for at in np.flatnonzero(failed):
+        vectors[at] = _by_decomposition(eigenvalues, patterns[at, None, None], count)[0].T
+    return vectors.mT
 
 
 def _each_mixed(columns: Matrix, mixtures: Matrix) -> Matrix:

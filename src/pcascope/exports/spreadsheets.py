@@ -11,11 +11,14 @@ import pyarrow.compute as pc
 from pyarrow import csv
 from xlsxwriter import Workbook
 
+from pcascope.analysis.parallel import parallel_map
+
 # What a spreadsheet would take for a formula. A plain negative number is none.
 FORMULA = r"^[=+\-@\t\r]"
 _NEGATIVE = r"^-\d+(\.\d+)?(e[-+]?\d+)?$"
 _TEXT = (pa.string(), pa.large_string())
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 500_000
+_FEWEST_ROWS = 48  # at once, since Arrow sets up every column anew for each piece
 
 EXCEL_COLUMNS = 16_384
 # Well within Excel's 1,048,576 rows, as a table has two columns or more. Larger ones are slow to write.
@@ -30,11 +33,14 @@ def as_csv(table: pa.Table) -> Iterator[bytes]:
     columns = [_defused(cells) if cells.type in _TEXT else cells for cells in table.columns]
     safe = pa.table(columns, names)
     yield codecs.BOM_UTF8
-    rows_at_once = max(_CELLS_AT_ONCE // len(names), 1)
-    for start in range(0, max(len(safe), 1), rows_at_once):
+    rows_at_once = max(_CELLS_AT_ONCE // len(names), _FEWEST_ROWS)
+
+    def written(start: int) -> bytes:
         text = io.BytesIO()
         csv.write_csv(safe.slice(start, rows_at_once), text, csv.WriteOptions(include_header=start == 0))
-        yield text.getvalue()
+        return text.getvalue()
+
+    yield from parallel_map(written, range(0, max(len(safe), 1), rows_at_once), most_threads=2)
 
 
 def _defused(texts: Any) -> Any:

@@ -49,18 +49,12 @@ class StoredAnalysis(Analysis):
     def __post_init__(self) -> None:
         self.name = self.folder.record.name
         self.limits = self.resources.settings.limits
-        self._keys: dict[str, str] = {}
 
     def source(self, reference: str | None = None) -> Source:
         return self.folder.source(reference)
 
     def under(self, options: Options) -> Self:
         return replace(self, options=options)
-
-    def key(self, stage: Stage[T]) -> str:
-        if stage.name not in self._keys:
-            self._keys[stage.name] = super().key(stage)
-        return self._keys[stage.name]
 
     def job(self, stage: Stage[T]) -> Job:
         key = digest([self.resources.version, self.key(stage)])
