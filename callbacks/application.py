@@ -12,7 +12,7 @@ _GRID = re.compile(r'<script src="([^"]*/dash_ag_grid/[^"]*)"></script>')
 
 class Application(Dash):
     def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
-        # assets/page/deferred.js loads the grid's script when a grid has rows to show.
+        # assets/page/deferred.js loads the grid's script when a grid comes into sight.
         scripts = _GRID.sub(r'<template id="grid-script" data-src="\1"></template>', parts["scripts"])
         parts["scripts"] = _UNUSED.sub("", scripts)
         return str(super().interpolate_index(**parts))  # type: ignore[no-untyped-call]

@@ -15,7 +15,7 @@ def _stand_in(component: dict[str, Any], meanwhile: Any, look: str) -> Any:
 
 
 class DeferredGrid(AgGrid):  # type: ignore[misc]
-    """Mounted with its first rows."""
+    """Mounted once it has rows and comes into sight."""
 
     def to_plotly_json(self) -> Any:
         return _stand_in(super().to_plotly_json(), None, "grid-holder")

@@ -26,7 +26,6 @@ class Figure:
     layout: Spec = field(default_factory=dict)
     # Drawn by the browser, which alone knows how many names fit. Columns: id, x, y, text and style.
     arrows: Sequence[Rows | Picked] = ()
-    most_arrows: int | None = None
     labels: Sequence[Rows] = ()
     # What a click on a point changes: the option that takes its customdata, or changes by customdata.
     on_click: str | Sequence[Mapping[str, object]] | None = None

@@ -172,6 +172,7 @@ def grid(slot: str, **options: object) -> Any:
             "headerHeight": 32,
             "enableCellTextSelection": True,
             "animateRows": False,
+            "rowBuffer": 4,
             **options,
         },
     )

@@ -27,7 +27,7 @@ FIRST_ROUND = 100  # at most, so that a provisional verdict comes early
 KEPT_EIGENVALUES = 2**24  # over all draws
 SPARE_BYTES = 2**28  # what the threads may hold together, however small the table
 _SPARE_MATRICES = 1.75  # and beside a large one
-DEAR_FROM, _VERY_DEAR_FROM = 200, 1_000  # the table's shorter side
+DEAR_FROM, _VERY_DEAR_FROM = 200, 500  # the table's shorter side
 _PILOT_ROUNDS = 4  # at least, so that the cores can share it
 _SQUARISH = 16  # up to this ratio of the sides, a table is screened sooner than its products are made
 

@@ -79,9 +79,16 @@ pcascope.draw = (() => {
     return plot.clientHeight !== before;
   }
 
+  // A text that arrives beside a plot may change its room by a pixel, which is not worth drawing it again.
+  function sizeOf(plot) {
+    const steady = (now, before) => (Math.abs(now - before) <= 1 ? before : now);
+    const drawn = plot._fullLayout ?? {};
+    return { width: steady(plot.clientWidth, drawn.width), height: steady(plot.clientHeight, drawn.height) };
+  }
+
   // Redraws only the parts that the context has changed since the last call for this element.
   async function update(plot, figure, context, tries = 3) {
-    const size = { width: plot.clientWidth, height: plot.clientHeight };
+    const size = sizeOf(plot);
     if (!size.width || !size.height) return;
     const last = plot.drawn?.figure === figure ? plot.drawn : {};
     const resolve = (node) => pcascope.resolve(node, context);
@@ -110,7 +117,7 @@ pcascope.draw = (() => {
     drawn.marks = `${drawn.view} ${marks.signature}`;
     if (drawn.marks === last.marks) return;
     if (drawn.view !== last.view) drawn.covered = null;
-    drawn.arrows = marks.value.arrows.flat().slice(0, figure.most_arrows ?? undefined);
+    drawn.arrows = marks.value.arrows.flat();
     const shown = { arrows: drawn.arrows, labels: marks.value.labels.flat(), choices: resolve(figure.choices).value };
     const placed = pcascope.marks(plot, shown, context.colours);
     await showMarks(plot, placed);
@@ -143,7 +150,7 @@ pcascope.draw = (() => {
     plot.discard = () => {
       watcher.disconnect();
       plot.drawn = null;
-      Plotly.purge(plot);
+      window.Plotly?.purge(plot);
     };
     return plot;
   }
@@ -170,6 +177,7 @@ pcascope.draw = (() => {
     plot.wanted = wanted;
     holder.dispatchEvent(new Event("figure", { bubbles: true }));
     plot.turn = Promise.allSettled([plot.turn]).then(async () => {
+      await context.loadPlotly?.();
       if (plot.wanted !== wanted) return plot;
       await update(plot, figure, context);
       if (plot.on && !plot.listening) {

@@ -12,14 +12,40 @@ pcascope.deferred = (() => {
     return holder?.dataset.deferred && !holder.mounted ? JSON.parse(holder.dataset.deferred) : null;
   }
 
-  // In a closed fold, it waits for the fold to open.
-  function mount(id, given) {
-    const [component, holder] = [waiting(id), holderOf(id)];
-    holder.given = { ...holder.given, ...given };
-    if (holder.closest("details:not([open])")) return;
+  function place(holder) {
+    if (holder.mounted || !holder.isConnected) return;
     holder.mounted = true;
+    const component = JSON.parse(holder.dataset.deferred);
     const props = { ...component.props, ...holder.given };
     dash_clientside.set_props(holder.id, { children: { ...component, props } });
+  }
+
+  function loadGrids() {
+    gridScript ??= new Promise((onload, fail) => {
+      const { src } = document.getElementById("grid-script").dataset;
+      const onerror = (error) => {
+        gridScript = null;
+        fail(error);
+      };
+      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+    });
+    return gridScript;
+  }
+
+  async function placeGridsInSight(entries) {
+    for (const { target, isIntersecting } of entries) {
+      if (!target.isConnected || target.mounted) sight.unobserve(target);
+      else if (isIntersecting) await loadGrids().then(() => place(target));
+    }
+  }
+  const sight = new IntersectionObserver(placeGridsInSight, { rootMargin: "100px" });
+
+  // A grid waits until it is nearly in sight, and anything else until its fold is open.
+  function mount(id, given) {
+    const holder = holderOf(id);
+    holder.given = { ...holder.given, ...given };
+    if (holder.matches(".grid-holder")) sight.observe(holder);
+    else if (!holder.closest("details:not([open])")) place(holder);
   }
 
   function withdraw(id) {
@@ -33,19 +59,10 @@ pcascope.deferred = (() => {
   }
   addEventListener("toggle", mountWithin, true);
 
-  // Resolves when grids can be mounted.
-  function loadGrids() {
-    gridScript ??= new Promise((onload, fail) => {
-      const { src } = document.getElementById("grid-script")?.dataset ?? {};
-      if (!src) return onload();
-      const onerror = (error) => {
-        gridScript = null;
-        fail(error);
-      };
-      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-    });
-    return gridScript;
-  }
+  // Plotly's script is the largest by far, and the page starts without waiting for it.
+  const plotly = () =>
+    window.Plotly ??
+    new Promise((resolve) => document.getElementById("plotly-script").addEventListener("load", resolve));
 
-  return { waiting, mount, withdraw, loadGrids };
+  return { waiting, mount, withdraw, plotly };
 })();

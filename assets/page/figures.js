@@ -38,11 +38,13 @@ pcascope.figures = (() => {
   function context(theme = document.documentElement.dataset.bsTheme) {
     const { themes, template } = pcascope.config;
     const zoom = pcascope.address.query().zoom?.map(Number);
-    return { thresholds: pcascope.address.thresholds(), colours: themes[theme], template, zoom, listen, loadFont };
+    const [thresholds, loadPlotly] = [pcascope.address.thresholds(), pcascope.deferred.plotly];
+    return { thresholds, colours: themes[theme], template, zoom, listen, loadFont, loadPlotly };
   }
 
   // The first plot of each kind compiles code and shaders, which can be done while a file is being chosen.
   async function warmUp() {
+    await pcascope.deferred.plotly();
     const scratch = document.createElement("div");
     const data = ["scatter", "bar", "scattergl"].map((type) => ({ type, x: [1, 2], y: [1, 2], fill: "toself" }));
     const marks = { annotations: [{ text: "x" }], shapes: [{ type: "path", path: "M0,0L1,1" }] };

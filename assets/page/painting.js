@@ -51,15 +51,14 @@ pcascope.painting = (() => {
 
   // Figures come first: every property that Dash sets costs a pass over the whole page.
   async function paint(panel, isWanted) {
-    const hasGrid = Object.values(panel.slots).some(({ slot }) => "rowData" in slot);
     // The plots of a tab that is opened again fit as they are only once the texts around them are back.
-    if (panel.reopened && !hasGrid) {
+    if (panel.reopened) {
       panel.reopened = false;
       fill(panel);
       await new Promise((resolve) => setTimeout(resolve)); // React's turn
       if (!isWanted()) return;
     }
-    await Promise.all([drawFigures(panel), hasGrid && pcascope.deferred.loadGrids()]);
+    await drawFigures(panel);
     if (isWanted()) fill(panel);
   }
 

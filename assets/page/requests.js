@@ -48,10 +48,10 @@ pcascope.requests = (() => {
     }, milliseconds);
   }
 
-  // Polling takes the cores from the job. So a long job is asked about less often,
+  // Polling takes the cores from the job. So a long job is asked about less often, save by the verdict,
   // and of the panels that one stage blocks, the first asks for all.
   function pause(panel) {
-    if (!blocker(panel)) return Math.min(150 + 50 * panel.polls, 1200);
+    if (!blocker(panel)) return Math.min(150 + (panel.announces ? 10 : 100) * panel.polls, 1200);
     return blockedBy(blocker(panel))[0] === panel ? 0 : 4000;
   }
 

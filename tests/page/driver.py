@@ -34,8 +34,11 @@ DRAWN = """async () => {
   }
   await new Promise(requestAnimationFrame);
 }"""
-GRIDS_BUILT = """() => [...document.querySelectorAll(".grid-holder")].every(
-  (holder) => !holder.mounted || !holder.checkVisibility() || holder.querySelector(".ag-root"))"""
+GRIDS_BUILT = """() => [...document.querySelectorAll(".grid-holder")].every((holder) => {
+  const { top, bottom } = holder.getBoundingClientRect();
+  const inSight = holder.checkVisibility() && top < innerHeight && bottom > 0;
+  return !holder.given || !inSight || holder.querySelector(".ag-root");
+})"""
 IN_ADDRESS = """(name) =>
   new URLSearchParams(location.search).get(name) === document.querySelector(`#${name} [role=slider]`).value"""
 _THUMB = 16  # pixels
@@ -164,6 +167,11 @@ class Visitor:
                 closed.locator("summary").first.click()
                 self.settle()
         return self
+
+    def grid(self, name):
+        """A grid is mounted only once it is in sight."""
+        self.page.locator(f"#{name}-holder").scroll_into_view_if_needed()
+        return self.settle().page.locator(f"#{name}")
 
     def select(self, option, value):
         self.reveal(f"#{option}")

@@ -63,10 +63,10 @@ def test_a_table_of_genes_names_every_sample_and_finds_any_gene(make_visitor):
     assert visitor.query() == {"colour": ["ENSG00000000987"]}
     assert visitor.text("#colour") == "ENSG00000000987"
 
-    for tab, holder, cell in (
-        ("Variables", "#variable-grid", ".ag-cell"),
-        ("Components", "#adequacy-table", "td"),
+    for show, cells in (
+        (lambda: visitor.tab("Variables").grid("variable-grid"), "#variable-grid .ag-cell"),
+        (lambda: visitor.tab("Components").reveal("#adequacy-table"), "#adequacy-table td"),
     ):
-        cells = f"{holder} {cell}"
-        expect(visitor.tab(tab).reveal(holder).page.locator(cells).first).to_be_visible()
+        show()
+        expect(page.locator(cells).first).to_be_visible()
         assert page.eval_on_selector_all(cells, CLIPPED) == []

@@ -23,7 +23,11 @@ def test_the_first_views_are_spare(opened):
     assert "plotly" in scripts()
     assert "ag_grid" not in scripts()
     for tab in (*FIRST_VIEWS[1:], "Groups"):
-        counts[tab] = opened.tab(tab).page.evaluate(COUNTS)
+        opened.tab(tab)
+        if tab == "Variables":
+            assert not opened.page.locator(".ag-root").count(), "it is out of sight"
+            opened.grid("variable-grid").locator(".ag-cell").first.wait_for()
+        counts[tab] = opened.page.evaluate(COUNTS)
     assert "datepicker" not in scripts()
 
     assert all(count["controls"] > 20 and count["words"] > 50 for count in counts.values()), counts

@@ -146,7 +146,7 @@ def test_awkward_names_stay_text_on_every_tab(visitor):
     expect(page.locator("#biplot .hovertext")).to_contain_text("group: %{x}")
 
     flat = sorted(" ".join(name.split()) for name in AWKWARD)
-    visitor.tab("Variables")
+    visitor.tab("Variables").grid("variable-grid")
     for selector in ("#driver-bars .ytick", "#variable-grid [col-id=name].ag-cell"):
         expect(page.locator(selector)).to_have_count(len(AWKWARD))
         assert sorted(" ".join(text.split()) for text in page.locator(selector).all_text_contents()) == flat

@@ -62,7 +62,8 @@ def test_loading_cutoff(opened, cancer):
     assert opened.requests == []
     opened.page.mouse.up()
 
-    opened.tab("Variables").requests.clear()
+    opened.tab("Variables").grid("variable-grid")
+    opened.requests.clear()
     cutoff = opened.hold_slider("cutoff", 0.92)
     passing = int(np.sum(loadings[:, :5].max(axis=1) >= cutoff))
     expect(opened.page.locator("#variable-grid [col-id=name].ag-cell")).to_have_count(passing)

@@ -25,7 +25,7 @@ from pcascope.service.jobs.cache import Cache
 from pcascope.service.jobs.queue import Message, Queue
 from pcascope.service.jobs.running import Abandoned, RunningAnalysis
 from pcascope.service.jobs.stored import JobResources
-from pcascope.service.jobs.watched import FIRST_FIT, UPLOADER, WatchedAnalysis, sign_of_life
+from pcascope.service.jobs.watched import FIRST_FIT, FIRST_VERDICT, UPLOADER, WatchedAnalysis, sign_of_life
 from pcascope.service.settings import Settings
 from pcascope.service.store import Record, Store, UnknownTable
 
@@ -35,6 +35,7 @@ logger = logging.getLogger(__name__)
 
 _BEAT_SECONDS = 2
 _SWEEP_SECONDS = 60
+_TESTED_AT_ONCE = 1e9  # bytes times permutations
 
 
 class Service:
@@ -43,7 +44,7 @@ class Service:
         one_blas_thread()
         self.settings = settings
         self.store = Store(settings)
-        self._stages = {**all_stages(), FIRST_FIT.name: FIRST_FIT}
+        self._stages = {**all_stages(), FIRST_FIT.name: FIRST_FIT, FIRST_VERDICT.name: FIRST_VERDICT}
         release = _release(settings)
         libraries = [version(name) for name in ("numpy", "scipy", "scikit-learn", "pandas")]
         queue = Queue(settings, release, self._run)
@@ -80,8 +81,10 @@ class Service:
     def add_upload(self, name: str, stream: IO[bytes], announced: int | None = None) -> tuple[str, Options]:
         """Like add_table, but also gives the options, which a saved analysis brings along."""
         table_id, options = saved.take_in(self.store, name, stream, announced, owners.enrol(self.settings))
-        with suppress(Pending, InputError):
-            self.analysis(table_id, options, visitor=UPLOADER, wait=0).get(FIRST_FIT)
+        small = self.record(table_id).size * options.permutations <= _TESTED_AT_ONCE
+        for stage in (FIRST_FIT, FIRST_VERDICT) if small else (FIRST_FIT,):
+            with suppress(Pending, InputError):
+                self.analysis(table_id, options, visitor=UPLOADER, wait=0).get(stage)
         return table_id, options
 
     def owns(self, table_id: str) -> bool:

@@ -33,8 +33,9 @@ def stylesheets(prefix: str) -> list[str]:
     return [f"{base}/bootstrap.min.css", f"{base}/font/bootstrap-icons.min.css", _own_address(prefix, "css")]
 
 
-def scripts(prefix: str) -> list[str]:
-    return [f"{prefix}vendor/plotly-{version('plotly')}.js", _own_address(prefix, "js")]
+def scripts(prefix: str) -> list[str | dict[str, str]]:
+    plotly = {"src": f"{prefix}vendor/plotly-{version('plotly')}.js", "id": "plotly-script", "async": "async"}
+    return [plotly, _own_address(prefix, "js")]
 
 
 def install(server: Flask, prefix: str) -> None:

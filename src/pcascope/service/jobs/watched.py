@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.stage import Pending, Stage, Stopped, UnavailableError
+from pcascope.analysis.pipeline.testing import TIERS
 from pcascope.service.jobs.cache import MISSING
 from pcascope.service.jobs.job import Job, State
 from pcascope.service.jobs.queue import FIRST_LANES, LANES, WAITING, Lane, QueueError
@@ -23,6 +24,10 @@ T = TypeVar("T")
 UPLOADER = "uploader"
 # Its key needs no earlier result, as the fit's does, so one request carries a table all the way.
 FIRST_FIT = Stage("first_fit", FIT.doing, lambda analysis, _: bool(analysis.get(FIT)), reads=FIT.depends)
+# A small table is tested sooner than its page opens.
+FIRST_VERDICT = Stage(
+    "first_verdict", TIERS.doing, lambda analysis, _: bool(analysis.get(TIERS)), reads=TIERS.depends
+)
 
 _USUAL_PERMUTATIONS = 999
 _AWAITED_SECONDS = 0.6
