@@ -12,7 +12,7 @@ from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.stage import Analysis, Pending
 from pcascope.components.export_dialogs import download_links
 from pcascope.exports.command import command
-from pcascope.exports.files import DOWNLOADS
+from pcascope.exports.files import DOWNLOADS, applicable
 from pcascope.exports.methods import methods
 from pcascope.service.core import Service
 from pcascope.views.caption import caption
@@ -55,7 +55,7 @@ def export(tracked: TrackedAnalysis) -> Slots:
     tracked.trace.depends.update(Options.model_fields)  # between them, the texts state nearly every option
     analysis = tracked.untracked
     yield {"export-waiting": "The texts below follow once the tests have finished."}
-    links = [(f"export/{name}", d.title, d.about) for name, d in DOWNLOADS.items() if d.applies(analysis)]
+    links = [(f"export/{name}", file.title, file.about) for name, file in applicable(analysis).items()]
     yield {"export-files": download_links([*links, _SAVED]), "export-command": command(analysis)}
     try:
         yield {"export-caption": caption(analysis)}

@@ -6,9 +6,8 @@ from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from pcascope.analysis.notices import InputError
-from pcascope.analysis.options import Options
+from pcascope.analysis.options import SETTINGS, Options
 from pcascope.analysis.options.inference import Thresholds
-from pcascope.analysis.options.view import View
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.callbacks import versions
@@ -38,17 +37,16 @@ def layout(service: Service) -> Component:
 
 def _kinds_of_option() -> dict[str, list[str]]:
     """The page's scripts know options only by what a change of them sets off."""
-    computed = Options.model_fields.keys() - View.model_fields.keys() - Thresholds.model_fields.keys()
     kinds = {
         "thresholds": Thresholds.model_fields,
         "optional": [name for name, default in Options() if default is None],
         "lists": [name for name, default in Options() if isinstance(default, tuple)],
-        "computed": computed,
+        "computed": set(SETTINGS) - Thresholds.model_fields.keys(),
         "reading": TABLE.depends,
         "fitting": {*FIT.depends, "rotation"},
         "pointing": {"flip", "name"},
         # A rotation depends on the number kept, and so on nearly everything.
-        "rotating": (computed | Thresholds.model_fields.keys()) - {"flip", "name"},
+        "rotating": set(SETTINGS) - {"flip", "name"},
         "movingPoints": {*FIT.depends, "rotation", "flip", "x", "y", "biplot_scaling", "plot"},
     }
     return {kind: sorted(names) for kind, names in kinds.items()}

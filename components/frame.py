@@ -33,7 +33,7 @@ THRESHOLD_NAMES: dict[Threshold, str] = {
     "cutoff": "Loading cut-off",
 }
 _TERMS: dict[str, str] = dict([*THRESHOLD_NAMES.items(), ("keep", "Components kept"), ("scale", "Scaling")])
-_ABOUT_ROWS = ("observations", "groups", "predict")
+ABOUT_ROWS = ("observations", "groups", "predict")
 
 
 def top_bar(prefix: str, *middle: Any) -> Component:
@@ -120,7 +120,7 @@ def analysis_page(
         button([icon("box-arrow-down"), "Export"], "openExport", look="primary", id="export"),
     )
     choices = [
-        {"value": tab, "label": html.Span(tab.capitalize(), className="needs-rows" * (tab in _ABOUT_ROWS))}
+        {"value": tab, "label": html.Span(tab.capitalize(), className="needs-rows" * (tab in ABOUT_ROWS))}
         for tab in TABS
     ]
     tab_bar = html.Nav(

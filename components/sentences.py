@@ -33,6 +33,11 @@ def standing(test: PermutationTest, tiers: Tiers | None, alpha: float) -> Standi
     return Standing(clear, weaker, shuffling, in_changes, borderline, reachable)
 
 
+def size_of(prepared: Prepared) -> str:
+    rows = f"{counted(len(prepared.rows), 'observation')} ×" if prepared.has_rows else "a matrix of"
+    return f"{rows} {counted(len(prepared.variables), 'variable')}"
+
+
 def finding(at: Standing) -> str:
     if not at.reachable:
         return "There are too few permutations for any component to pass"

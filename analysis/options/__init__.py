@@ -35,3 +35,7 @@ class Options(View, ObservationOptions, ComponentOptions, Thresholds, Sampling, 
             chosen = (name for name, given in roles.items() if given == option)
             values[option] = next(chosen, None if held in roles else held)
         return self.changed(**values)
+
+
+# The options that may change a number. The others only say what is shown.
+SETTINGS = tuple(name for name in Options.model_fields if name not in View.model_fields)

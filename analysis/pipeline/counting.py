@@ -67,11 +67,13 @@ def _rules(analysis: Analysis, rule: Rule) -> Rules:
     return by_size if rule in by_size.counts else analysis.get(RULES)
 
 
+def kaiser_stands_in(analysis: Analysis) -> bool:
+    """Where the chosen rule is a test, and none can be run."""
+    return analysis.options.keep in ("permutation", "clear", "weaker") and not _can_be_tested(analysis)
+
+
 def count_kept(analysis: Analysis) -> Count:
-    """By the chosen rule. Where that is a test and none can be run, Kaiser's rule stands in."""
-    rule = analysis.options.keep
-    untested = rule in ("permutation", "clear", "weaker") and not _can_be_tested(analysis)
-    return count_by(analysis, "kaiser" if untested else rule)
+    return count_by(analysis, "kaiser" if kaiser_stands_in(analysis) else analysis.options.keep)
 
 
 def usable(count: int | None, analysis: Analysis) -> int:

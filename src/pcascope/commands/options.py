@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from typer import Option
 
-from pcascope.analysis.options import FILE_OPTIONS, Options
-from pcascope.exports.flags import SETTINGS, flag
+from pcascope.analysis.options import FILE_OPTIONS, SETTINGS, Options
+from pcascope.exports.flags import flag
 
 Command = TypeVar("Command", bound=Callable[..., None])
 

@@ -4,10 +4,7 @@ import re
 import shlex
 from collections.abc import Iterable
 
-from pcascope.analysis.options import Options
-from pcascope.analysis.options.view import View
-
-SETTINGS = tuple(name for name in Options.model_fields if name not in View.model_fields)
+from pcascope.analysis.options import SETTINGS, Options
 
 # What POSIX shells, PowerShell and cmd all take literally: as it stands, and between double quotes.
 _PLAIN_WORD = re.compile(r"[\w+=:./-]+")

@@ -22,8 +22,10 @@ from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import TABLE
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.components.figures.theme import TEMPLATE, THEMES
+from pcascope.components.frame import ABOUT_ROWS
 from pcascope.components.live import STOPS
 from pcascope.components.report import Printer, cell
+from pcascope.components.sentences import size_of
 from pcascope.components.tabs import TABS
 from pcascope.components.widgets import failure, notice_list, panel, table
 from pcascope.exports import tables
@@ -46,7 +48,6 @@ _CHAPTERS = {
     "observations": "Observations",
     "predict": "Prediction",
 }
-_ABOUT_ROWS = ("groups", "observations", "predict")
 _PANELS_OF_DATA = ("reading", "spectra")  # the appendix says how the table was prepared
 # The caption and the chart of all rules repeat the first two, and the third only helps to choose settings.
 _UNPRINTED = ("biplot-noise", "rules-chart", "reading-corner")
@@ -101,9 +102,7 @@ def report(analysis: Analysis) -> str:
 
 
 def _opening(analysis: Analysis) -> list[Component]:
-    prepared = analysis.get(PREPARATION).prepared
-    rows = f"{counted(len(prepared.rows), 'observation')} ×" if prepared.has_rows else "a matrix of"
-    shape = f"{rows} {counted(len(prepared.variables), 'variable')}"
+    shape = size_of(analysis.get(PREPARATION).prepared)
     about = f"Principal component analysis of {shape} · PCAscope {version('pcascope')}"
     return [
         html.Header([html.H1(analysis.name), html.P(about)]),
@@ -119,7 +118,7 @@ def _chapters(analysis: Analysis) -> Iterator[tuple[str, list[Component]]]:
             cards.append(_variance(analysis))
         if tab == "data":
             cards = [card for card in cards if getattr(card, "data-panel", None) in _PANELS_OF_DATA]
-        if has_rows or tab not in _ABOUT_ROWS:
+        if has_rows or tab not in ABOUT_ROWS:
             yield _CHAPTERS[tab], cards
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pcascope.analysis.notices import Notice, Remedy, counted
+from pcascope.analysis.notices import Notice, Remedy
 from pcascope.analysis.options import Options
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
@@ -14,7 +14,7 @@ from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import TEST, TIERS
 from pcascope.components.group_sentences import comparison_sentence
-from pcascope.components.sentences import allowance, sentences
+from pcascope.components.sentences import allowance, sentences, size_of
 from pcascope.exports.flags import arguments, command_line
 from pcascope.exports.groups import has_groups
 from pcascope.exports.record import prediction
@@ -34,13 +34,7 @@ def verdict(analysis: Analysis) -> str:
 
 def summary(analysis: Analysis) -> str:
     prepared = analysis.get(PREPARATION).prepared
-    size = counted(len(prepared.variables), "variable")
-    size = (
-        f"{counted(len(prepared.rows), 'observation')} × {size}"
-        if prepared.has_rows
-        else f"a matrix of {size}"
-    )
-    lines = [f"{analysis.name}: {size}", verdict(analysis), "", *_components(analysis), ""]
+    lines = [f"{analysis.name}: {size_of(prepared)}", verdict(analysis), "", *_components(analysis), ""]
     notes = [
         f"{'Warning' if notice.level == 'warning' else 'Note'}: {_with_remedies(notice, analysis.options)}"
         for notice in all_notices(analysis)

@@ -7,8 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from pcascope.analysis.notices import counted, listed
-from pcascope.analysis.options import FILE_OPTIONS, Options
-from pcascope.analysis.options.view import View
+from pcascope.analysis.options import FILE_OPTIONS, SETTINGS
 from pcascope.analysis.pipeline.components import components_of
 from pcascope.analysis.pipeline.counting import count_by
 from pcascope.analysis.pipeline.preparing import PREPARATION
@@ -33,8 +32,8 @@ def whole_biplot(analysis: Analysis) -> Figure:
 def facts(pair: Sequence[Analysis], names: Sequence[str]) -> list[Component]:
     settings = [
         [name.replace("_", " ").capitalize(), *(_setting(one, name) for one in pair)]
-        for name in Options.model_fields
-        if name not in View.model_fields and len({getattr(one.options, name) for one in pair}) > 1
+        for name in SETTINGS
+        if len({getattr(one.options, name) for one in pair}) > 1
     ]
     left, right = map(_results, pair)
     results = [[title, left.get(title, ""), right.get(title, "")] for title in left | right]

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dash import html
 
 from pcascope.analysis.notices import InputError, counted
-from pcascope.analysis.pipeline.counting import count_kept, why_undefined
+from pcascope.analysis.pipeline.counting import count_kept, kaiser_stands_in
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.retention import RULE_NAMES
+from pcascope.components.sentences import size_of
 from pcascope.components.slots import Control
 from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 
@@ -17,11 +18,9 @@ from pcascope.views.tracking import Slots, TrackedAnalysis, panel
 def shape(analysis: TrackedAnalysis) -> Slots:
     with suppress(InputError):  # the verdict says why
         prepared = analysis.get(PREPARATION).prepared
-        rows, variables = len(prepared.matrix), counted(len(prepared.variables), "variable")
-        if prepared.has_rows:
-            yield {"shape-text": f"{counted(rows, 'observation')} × {variables}"}
-        else:  # the style sheet then hides the tabs that need rows
-            yield {"shape-text": html.Span(f"A matrix of {variables}", className="no-rows")}
+        size = size_of(prepared).capitalize()
+        # By this class the style sheet hides the tabs that need rows.
+        yield {"shape-text": size if prepared.has_rows else html.Span(size, className="no-rows")}
 
 
 @panel
@@ -37,7 +36,7 @@ def keep(analysis: TrackedAnalysis) -> Slots:
     choices["clear"] = "Clear components"  # alone in a box, "Clear" reads as a command
     yield {"keep": Control(str(rule), choices | {str(n): counted(n, "component") for n in numbers})}
 
-    untested = rule in ("permutation", "clear", "weaker") and why_undefined(analysis, "clear")
+    untested = kaiser_stands_in(analysis)
 
     def note(count: int | None) -> str:
         if not count:

@@ -27,6 +27,7 @@ from pcascope.components.figures.biplot import Extras, NewRows, Paths, Scene
 from pcascope.components.figures.points import group_outlines
 from pcascope.components.figures.text import literals
 from pcascope.components.figures.theme import SYMBOLS
+from pcascope.components.group_sentences import subject_noun
 from pcascope.components.slots import Figure
 from pcascope.views.axes import chosen_axes, moved_spreads
 from pcascope.views.colouring import colour_name, column_groups, is_usable, outline_name
@@ -180,7 +181,7 @@ def _paths(analysis: TrackedAnalysis) -> Paths | None:
     if isinstance(groups, Categorical):
         units, joining = groups.codes, f"each {groups.name}"
     elif design.subject:
-        units, joining = design.units, f"each {'subject' if design.by_stem else design.subject}"
+        units, joining = design.units, f"each {subject_noun(design)}"
     else:
         units, joining = np.zeros_like(design.units), "the series"
     # Rows may have an order even where the tests found no need to allow for it.

@@ -6,7 +6,7 @@ import numpy as np
 
 from pcascope.analysis.notices import counted, listed
 from pcascope.analysis.pipeline.components import VARIABLE_TESTS, components_of
-from pcascope.analysis.pipeline.counting import count_by, number_kept, why_undefined, with_number_kept
+from pcascope.analysis.pipeline.counting import count_by, kaiser_stands_in, number_kept, with_number_kept
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.optional import if_possible
@@ -104,7 +104,7 @@ def _retained(analysis: Analysis) -> Iterator[str]:
     held = f"{counted(count, 'component')} ({analysis.get(FIT).explained[:count].sum():.1%} of the variance)"
     if isinstance(options.keep, int):
         yield f"We chose to retain {held}."
-    elif options.keep in ("clear", "weaker", "permutation") and why_undefined(analysis, options.keep):
+    elif kaiser_stands_in(analysis):
         yield f"Without a sample size nothing could be tested, so we retained {held} by Kaiser's rule."
     else:
         rule = _RULES[options.keep].format(variance=100 * options.variance)
