@@ -18,6 +18,10 @@ from pcascope.analysis.options.view import View
 
 PCASCOPE = Path(sys.executable).with_name("pcascope")
 MANUAL = Path(__file__).parent.parent / "docs" / "command-line.md"
+QUICK_RESULTS = {
+    *("report.html", "workbook.xlsx", "reproduce.py"),
+    *("scores.csv", "loadings.csv", "weights.csv", "variance.csv", "prepared.csv"),
+}
 
 
 @pytest.fixture
@@ -38,6 +42,10 @@ def run(monkeypatch, capsys):
         return stop.value.code or 0, *capsys.readouterr()
 
     return call
+
+
+def results_in(folder):
+    return {path.name for path in Path(folder).glob("[!.]*")}
 
 
 def imported_by(*words):
@@ -103,6 +111,31 @@ def test_what_is_undefined_or_skipped_is_null(wine, run):
         None,
     )
     assert "tiers" not in record["seconds"]
+
+
+@pytest.mark.parametrize("keep", ["clear", "3"])
+def test_quick_leaves_out_a_rotation_and_what_refers_to_it(wine, run, keep):
+    quick = ["analyze", "wine.csv", "--quick", "--permutations", "19", "--keep", keep]
+    assert run(*quick, "--out", "plain")[0] == 0
+    rotating = "--rotation oblimin --flip 1 --name 1=Body --index 1 --json --out rotated"
+    status, out, err = run(*quick, *rotating.split())
+    assert (status, json.loads(out)["rotation"]) == (0, None)
+    assert "--quick leaves out --rotation" in err
+    assert results_in("rotated") == results_in("plain")
+    assert Path("rotated/scores.csv").read_bytes() == Path("plain/scores.csv").read_bytes()
+
+
+@pytest.mark.parametrize("keep", ["weaker", "bootstrap_kaiser", "map", "variance", "2"])
+def test_quick_takes_every_option_that_needs_the_number_kept(wine, run, keep):
+    wine[:5].to_csv("new.csv", index=False)
+    words = (
+        "analyze wine.csv --quick --permutations 19 --out out --scales --index 2 --flip 2 --name 2=Depth "
+        "--clusters 3 --groups cultivar --target proline --project new.csv --predict-with best"
+    )
+    for printing in ([], ["--json"]):
+        status, _, err = run(*words.split(), "--keep", keep, *printing)
+        assert (status, err) == (0, "")
+    assert results_in("out") == {*QUICK_RESULTS, "index.csv", "index_formula.csv", "projected.csv"}
 
 
 def test_options_reach_the_analysis(wine, run):

@@ -33,6 +33,9 @@ class Quick(Analysis):
     whole: Analysis
 
     def __post_init__(self) -> None:
+        options = self.whole.options
+        if options.rotation != "none":  # it needs the number kept, and the other three mean its components
+            self.whole = self.whole.under(options.changed(rotation="none", flip=(), name=(), index=None))
         self.name, self.options, self.limits = self.whole.name, self.whole.options, self.whole.limits
 
     def get(self, stage: Stage[T]) -> T:

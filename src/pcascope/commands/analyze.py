@@ -29,6 +29,8 @@ def analyze_files(
     return_freed_memory()
     one_blas_thread()
     attached = [Path(getattr(options, name)) for name in FILE_OPTIONS if getattr(options, name)]
+    if quick and options.rotation != "none":
+        print("pcascope: --quick leaves out --rotation, with its flips, names and index.", file=sys.stderr)
     succeeded = True
     for path, folder in zip(files, _folders(files), strict=True):
         local = LocalAnalysis(

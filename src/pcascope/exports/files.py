@@ -128,14 +128,14 @@ DOWNLOADS = {
         "Rotated components",
         "Each one's name and variance, and its correlations with the others.",
         scoring.rotated,
-        only_if=[_is_thorough, scoring.is_rotated],
+        only_if=[scoring.is_rotated],
     ),
     "structure.csv": _csv(
         "Structure",
         "The variables' correlations with the rotated components; the loadings are the pattern.",
         scoring.structure,
         "variables",
-        [_is_thorough, scoring.is_oblique],
+        [scoring.is_oblique],
     ),
     "scales.csv": _csv(
         "Scales",

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 from pcascope.analysis.options.inference import Rule
+from pcascope.analysis.pipeline.components import components_of
 from pcascope.analysis.pipeline.counting import count_by, with_number_kept
 from pcascope.analysis.pipeline.design import DESIGN
 from pcascope.analysis.pipeline.fitting import FIT
@@ -17,7 +18,6 @@ from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.pipeline.testing import ADEQUACY, TEST, TIERS
 from pcascope.analysis.retention import RULE_NAMES
 from pcascope.exports.groups import cluster_count, groups_record
-from pcascope.exports.tables import exported_components
 
 COUNTS = (*RULE_NAMES, "standardised")
 _INDICES = ("scatter", "psi", "phi", "kmo", "bartlett")
@@ -65,7 +65,7 @@ def design(analysis: Analysis) -> dict[str, str | None]:
 
 
 def rotation(analysis: Analysis) -> dict[str, object] | None:
-    components = exported_components(analysis)
+    components = components_of(analysis)
     if not (count := components.rotated):
         return None
     return {
@@ -79,7 +79,7 @@ def rotation(analysis: Analysis) -> dict[str, object] | None:
 def scales(analysis: Analysis) -> list[dict[str, object]] | None:
     if isinstance(analysis, Quick) or not has_scales(analysis):
         return None
-    titles, names = exported_components(analysis).titles, analysis.get(PREPARATION).prepared.variables
+    titles, names = components_of(analysis).titles, analysis.get(PREPARATION).prepared.variables
     return [
         {
             "name": titles[at],

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pcascope.analysis.arrays import Vector
+from pcascope.analysis.pipeline.components import components_of
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.stage import Analysis
@@ -18,7 +19,6 @@ from pcascope.analysis.variables.ratings import PolychoricFit
 from pcascope.exports.plain_reading import NotBriefError
 from pcascope.exports.script_steps import as_array, steps_from_file
 from pcascope.exports.spreadsheets import FORMULA
-from pcascope.exports.tables import exported_components
 
 _SCRIPT = '''"""Reproduces the scores of a PCAscope analysis, and writes them to reproduced.csv.
 
@@ -99,7 +99,7 @@ def script(analysis: Analysis) -> str:
         checksum=_checksum(analysis.source()),
         steps=steps,
         weights=weights,
-        turning="".join(f"{line}\n" for line in _turning(exported_components(analysis))),
+        turning="".join(f"{line}\n" for line in _turning(components_of(analysis))),
         formula=FORMULA,
     )
 

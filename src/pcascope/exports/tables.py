@@ -13,7 +13,7 @@ from pcascope.analysis.pipeline.components import MEASURES, VARIABLE_TESTS, comp
 from pcascope.analysis.pipeline.counting import with_number_kept
 from pcascope.analysis.pipeline.fitting import FIT
 from pcascope.analysis.pipeline.observations import CLUSTERS, PREDICTIONS, PROJECTION
-from pcascope.analysis.pipeline.optional import Skipped, if_possible
+from pcascope.analysis.pipeline.optional import if_possible
 from pcascope.analysis.pipeline.preparing import PREPARATION
 from pcascope.analysis.pipeline.reading import NEW_TABLE, TABLE
 from pcascope.analysis.pipeline.stage import Analysis
@@ -61,7 +61,7 @@ def loadings(analysis: Analysis) -> pa.Table:
         columns["communality"] = measures.communalities
     if (adequacy := if_possible(analysis, ADEQUACY)) and adequacy.variable_kmo is not None:
         columns["kmo"] = adequacy.variable_kmo
-    return _table(results=columns | _by_component(exported_components(analysis), Components.loadings))
+    return _table(results=columns | _by_component(components_of(analysis), Components.loadings))
 
 
 def significance(q_values: Vector, alpha: float) -> Columns:
@@ -73,7 +73,7 @@ def significance(q_values: Vector, alpha: float) -> Columns:
 
 
 def weights(analysis: Analysis) -> pa.Table:
-    by_component = _by_component(exported_components(analysis), Components.weights)
+    by_component = _by_component(components_of(analysis), Components.weights)
     return _table(results=_variables(analysis) | by_component)
 
 
@@ -93,7 +93,7 @@ def variance(analysis: Analysis) -> pa.Table:
             "shuffled_median": test.band.median,
             "shuffled_95": test.band.critical,
         }
-    if (principal := exported_components(analysis).principal).name:
+    if (principal := components_of(analysis).principal).name:
         columns["name"] = principal.titles
     if test.permutations and (tiers := if_possible(analysis, TIERS)):
         clear, weaker = tiers.counts(alpha)
@@ -157,12 +157,4 @@ def _variables(analysis: Analysis) -> Columns:
 
 def score_columns(analysis: Analysis, matrix: Matrix) -> Columns:
     """Of prepared rows, old or new."""
-    return _by_component(exported_components(analysis), lambda each, count: each.scores(matrix, count))
-
-
-def exported_components(analysis: Analysis) -> Components:
-    """--quick does not learn how many are kept, and so cannot rotate them."""
-    try:
-        return components_of(analysis)
-    except Skipped:
-        return components_of(analysis.under(analysis.options.changed(rotation="none", flip=(), name=())))
+    return _by_component(components_of(analysis), lambda each, count: each.scores(matrix, count))
