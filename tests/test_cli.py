@@ -15,6 +15,7 @@ from typer.main import get_command
 from pcascope import cli
 from pcascope.analysis.options import Options
 from pcascope.analysis.options.view import View
+from pcascope.exports.ledger import LEDGER, checksum
 
 PCASCOPE = Path(sys.executable).with_name("pcascope")
 MANUAL = Path(__file__).parent.parent / "docs" / "command-line.md"
@@ -220,6 +221,45 @@ def test_out_never_overwrites_an_input(wine, run):
         assert "would overwrite an input" in err
     assert Path("scores.csv").read_bytes() == before
     assert not Path("report.html").exists()
+
+
+def test_out_holds_the_results_of_one_analysis(wine, run):
+    quick = ["analyze", "wine.csv", "--quick", "--permutations", "19", "--out", "out"]
+    run(*quick, "--index", "1")
+    assert results_in("out") == {*QUICK_RESULTS, "index.csv", "index_formula.csv"}
+    status, _, err = run(*quick)
+    assert (status, err, results_in("out")) == (0, "", QUICK_RESULTS)
+
+
+def test_out_removes_no_input_and_nothing_that_the_user_wrote(wine, run):
+    quick = ["--quick", "--permutations", "19", "--out", "out"]
+    run("analyze", "wine.csv", *quick, "--index", "1", "--project", "wine.csv")
+    for name in ("notes.txt", "rotation.csv", "index.csv"):
+        Path("out", name).write_text("mine")
+    status, _, err = run("analyze", "out/projected.csv", *quick)
+    assert status == 0
+    assert results_in("out") == {*QUICK_RESULTS, "projected.csv", "notes.txt", "rotation.csv", "index.csv"}
+    assert re.findall(r"(\w+\.csv) is no result of this analysis", err) == ["rotation.csv", "index.csv"]
+
+
+def test_out_removes_an_earlier_file_that_is_now_refused(wine, run):
+    quick = ["analyze", "wine.csv", "--quick", "--permutations", "19", "--out", "out"]
+    run(*quick, "--index", "1")
+    status, _, err = run(*quick, "--index", "99")
+    assert (status, results_in("out")) == (2, QUICK_RESULTS - {"workbook.xlsx"})  # it holds the index
+    assert "was not written" in err
+
+
+@pytest.mark.parametrize("damaged", [True, False])
+def test_a_foreign_ledger_removes_nothing(wine, run, damaged):
+    Path("out").mkdir()
+    Path("out/notes.txt").write_text("mine")
+    listed = {"../wine.csv": checksum(Path("wine.csv")), "notes.txt": checksum(Path("out/notes.txt"))}
+    Path("out", LEDGER).write_text("[1," if damaged else json.dumps(listed))
+    wine.to_csv("other.csv", index=False)
+    assert run("analyze", "other.csv", "--quick", "--permutations", "19", "--out", "out")[0] == 0
+    assert results_in("out") == {*QUICK_RESULTS, "notes.txt"}
+    assert Path("wine.csv").exists()
 
 
 def test_serve_opens_a_file_beside_modules_named_like_its_own(wine):

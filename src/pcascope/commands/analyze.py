@@ -30,7 +30,7 @@ def analyze_files(
     one_blas_thread()
     attached = [Path(getattr(options, name)) for name in FILE_OPTIONS if getattr(options, name)]
     if quick and options.rotation != "none":
-        print("pcascope: --quick leaves out --rotation, with its flips, names and index.", file=sys.stderr)
+        _warn("--quick leaves out --rotation, with its flips, names and index.")
     succeeded = True
     for path, folder in zip(files, _folders(files), strict=True):
         local = LocalAnalysis(
@@ -46,7 +46,7 @@ def analyze_files(
             if out:
                 from pcascope.exports.writing import write_all
 
-                write_all(analysis, out / folder, [*files, *attached], local.seconds)
+                write_all(analysis, out / folder, [*files, *attached], local.seconds, _warn)
             text = (
                 json.dumps(record(analysis, local.seconds), allow_nan=False) if as_json else summary(analysis)
             )
@@ -57,6 +57,10 @@ def analyze_files(
             print(printable(f"{path}: {_cause(error, path)}"), file=sys.stderr)
             succeeded = False
     return succeeded
+
+
+def _warn(text: str) -> None:
+    print(printable(f"pcascope: {text}"), file=sys.stderr)
 
 
 def _folders(files: Sequence[Path]) -> list[str]:

@@ -3,7 +3,6 @@
 Columns go by position, so no name from the file is ever part of the script.
 """
 
-import hashlib
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +15,7 @@ from pcascope.analysis.pipeline.stage import Analysis
 from pcascope.analysis.table import Source
 from pcascope.analysis.variables.components import Components
 from pcascope.analysis.variables.ratings import PolychoricFit
+from pcascope.exports.ledger import checksum
 from pcascope.exports.plain_reading import NotBriefError
 from pcascope.exports.script_steps import as_array, steps_from_file
 from pcascope.exports.spreadsheets import FORMULA
@@ -139,7 +139,4 @@ def _turning(components: Components) -> Iterator[str]:
 
 def _checksum(source: Source) -> str:
     """No file matches a table in memory."""
-    if not isinstance(source.content, Path):
-        return ""
-    with source.path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return checksum(source.content) if isinstance(source.content, Path) else ""

@@ -2,7 +2,9 @@
 
 import html
 import os
+import warnings
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -144,7 +146,7 @@ class Result:
         sources = [analysis.source(), *analysis.attached.values()]
         inputs = [source.content for source in sources if isinstance(source.content, Path)]
         with one_blas_thread():
-            write_all(analysis, Path(folder), inputs, analysis.seconds)
+            write_all(analysis, Path(folder), inputs, analysis.seconds, partial(warnings.warn, stacklevel=3))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the data and settings as one .pcascope file, which `load` and any PCAscope server open."""
@@ -155,9 +157,9 @@ class Result:
 
     def _repr_html_(self) -> str:
         """For notebooks. It brings its own copy of plotly.js, and so asks no other host for anything."""
-        warnings = [notice.text for notice in all_notices(self._analysis) if notice.level == "warning"]
+        warned = [notice.text for notice in all_notices(self._analysis) if notice.level == "warning"]
         paragraphs = [f"<p><b>{html.escape(self.verdict)}</b></p>"]
-        paragraphs += [f"<p>{html.escape(text)}</p>" for text in warnings]
+        paragraphs += [f"<p>{html.escape(text)}</p>" for text in warned]
         figure = self.biplot().to_html(full_html=False, config=_PRIVATE_FIGURE, default_height="560px")
         return "".join([*paragraphs, figure])
 
