@@ -90,7 +90,49 @@ def test_a_saved_result_transforms_as_it_did(kind, wine, tmp_path):
     result.save(tmp_path / "wine.pcascope")
     for again in (pcascope.load(tmp_path / "wine.pcascope"), pickle.loads(pickle.dumps(result))):
         pd.testing.assert_frame_equal(again.transform(data), result.transform(data))
+        pd.testing.assert_index_equal(again.table("prepared").index, result.table("prepared").index)
         assert again.settings == result.settings
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.RangeIndex(30),
+        pd.RangeIndex(7, 97, 3),
+        pd.RangeIndex(7, 97, 3, name="bottle"),
+        pd.Index([5, 3] * 15),
+        pd.Index([f"{number:03}" for number in range(30)]),
+        pd.date_range("2020-01-01", periods=30, tz="Europe/Paris", name="day"),
+        pd.period_range("2020-01", periods=30, freq="M"),
+        pd.MultiIndex.from_product([["a", "b", "c"], range(10)], names=["site", None]),
+    ],
+    ids=lambda index: type(index).__name__,
+)
+def test_a_loaded_result_has_the_frames_index_and_types(index, wine, tmp_path):
+    frame = wine[::6].set_axis(index)
+    result = pcascope.analyze(frame, project=frame[3:9], drop_rows=[2], keep=2, rows="independent")
+    result.save(tmp_path / "once.pcascope")
+    pcascope.load(tmp_path / "once.pcascope").save(tmp_path / "twice.pcascope")
+    again = pcascope.load(tmp_path / "twice.pcascope")
+    pd.testing.assert_index_equal(again.scores.index, index.delete(1))
+    for name in ("scores", "projected"):
+        pd.testing.assert_frame_equal(again.table(name), result.table(name), check_freq=False)
+
+
+@pytest.mark.parametrize("names", [range(4), [900, 902.5, 905, 907.5], pd.date_range("2020", periods=4)])
+def test_a_loaded_result_has_the_frames_names(names, wine, tmp_path):
+    pcascope.analyze(wine.iloc[:, :4].set_axis(names, axis="columns")).save(tmp_path / "saved.pcascope")
+    assert pcascope.load(tmp_path / "saved.pcascope").table("weights").index.tolist() == list(names)
+
+
+def test_an_index_of_mixed_types_is_saved_as_text(wine, tmp_path):
+    pcascope.analyze(wine[:4].set_axis([1, "b", 2.5, "d"])).save(tmp_path / "saved.pcascope")
+    assert pcascope.load(tmp_path / "saved.pcascope").table("prepared").index.tolist() == [
+        "1",
+        "b",
+        "2.5",
+        "d",
+    ]
 
 
 def test_a_sample_sheet_and_a_second_table_may_be_frames(wine, tmp_path):
@@ -109,6 +151,16 @@ def test_a_frames_exports_include_a_script_that_runs(wine, tmp_path):
     subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path, check=True)
     reproduced = pd.read_csv(tmp_path / "reproduced.csv")
     np.testing.assert_allclose(components(reproduced), components(result.scores), atol=1e-9)
+
+
+def test_writing_again_leaves_no_earlier_result_unmentioned(wine, tmp_path):
+    result = pcascope.analyze(wine[:60], permutations=19, keep=2)
+    result.changed(rotation="promax").write(tmp_path)
+    (tmp_path / "structure.csv").write_text("edited")
+    with pytest.warns(UserWarning, match="structure.csv is no result of this analysis"):
+        result.write(tmp_path)
+    assert not (tmp_path / "rotation.csv").exists()
+    assert (tmp_path / "structure.csv").read_text() == "edited"
 
 
 @pytest.mark.parametrize(
