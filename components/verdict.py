@@ -10,6 +10,7 @@ from pcascope.analysis.pca import Fit
 from pcascope.analysis.retention import Tiers
 from pcascope.components.live import Live
 from pcascope.components.sentences import (
+    Allowance,
     Standing,
     consequence,
     doubt_sentence,
@@ -40,7 +41,7 @@ def verdict(
     tiers: Tiers | None,
     live: Live,
     *,
-    allowed: str,
+    allowed: Allowance,
     running: bool,
     keep: object,
     more: int | None,
@@ -77,12 +78,12 @@ def verdict(
         return parts
 
     def at(alpha: float) -> Standing:
-        return standing(test, tiers, alpha)
+        return standing(test, tiers, alpha, allowed)
 
     headline = [
         live.by("alpha", lambda alpha: f"{finding(at(alpha))} "),
         html.Span(content(live.text("alpha", "(p ≤ {:g})")), className="text-nowrap"),
-        f"{allowed}. ",
+        f"{allowed.clause}. ",
         live.by("alpha", lambda alpha: consequence(at(alpha), fit)),
     ]
     further = [
