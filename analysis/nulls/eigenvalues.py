@@ -31,7 +31,7 @@ def leading_eigenvalues(grams: Floats, count: int) -> Floats:
 
 def by_lanczos(symmetric: Floats | LinearOperator, count: int, tolerance: float) -> Floats:
     """The largest few, ascending. Their error is about the square of the tolerance."""
-    start = np.random.default_rng(0).standard_normal(symmetric.shape[0]).astype(symmetric.dtype)
+    start = np.random.default_rng(0).standard_normal(symmetric.shape[:1]).astype(symmetric.dtype)
     return np.sort(eigsh(symmetric, count, which="LA", tol=tolerance, v0=start, return_eigenvectors=False))
 
 

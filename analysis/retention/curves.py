@@ -57,7 +57,9 @@ def _standardised_loadings(fit: Fit) -> Floats:
     parts = list(product_blocks(p, components))
     turn = None
     if not np.allclose(fit.variances, 1):
-        turn = eigenpairs(summed_products(fit.loadings(components, some) for some in parts))[1]
+        turn = eigenpairs(
+            np.asarray(summed_products(fit.loadings(components, some) for some in parts), float)
+        )[1]
     # In a wide table, chance alone makes the correlations far larger than single precision's rounding.
     loadings = np.empty((p, components), np.float32 if p > _WIDE * components else np.float64)
     for some in parts:

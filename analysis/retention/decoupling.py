@@ -31,11 +31,13 @@ def opened(prepared: Prepared) -> Floats:
     return table
 
 
-def independent_views(table: Floats, design: Design) -> Iterator[Floats]:
+def independent_views(table: Floats, design: Design) -> Iterator[tuple[Floats, bool]]:
     """Of a centred table: first its coefficients at even sizes, then its subjects' means or its surprises.
 
     Even sizes dilute a component that lies only between subjects, which the means show. And the waves of a
     series spread one noisy row over all coefficients, where it would pass for a component.
+
+    With each comes whether to centre it. A treatment that all subjects got is the mean of their coefficients.
     """
     assert design.basis
     bands, coefficients = design.basis.bands, design.coefficients(table)
@@ -43,13 +45,13 @@ def independent_views(table: Floats, design: Design) -> Iterator[Floats]:
     levels = np.bincount(bands, squares) / np.maximum(np.bincount(bands), 1)
     present = levels[bands] > 1e-8 * levels.max()  # a removal leaves nothing between subjects
     coefficients *= inverse_root(levels)[bands, None].astype(table.dtype)
-    yield coefficients if present.all() else np.asfortranarray(coefficients[present])
+    yield coefficients if present.all() else np.asfortranarray(coefficients[present]), design.rows == "series"
     del coefficients
     if design.rows == "series":
         earlier, later = design.neighbours()
-        yield np.asfortranarray(table[later] - np.float32(design.persistence) * table[earlier])
+        yield np.asfortranarray(table[later] - np.float32(design.persistence) * table[earlier]), True
     elif len(design.lengths) >= _FEWEST_MEANS and present[0]:
-        yield np.asfortranarray(level_means(table, design.units), dtype=table.dtype)
+        yield np.asfortranarray(level_means(table, design.units), dtype=table.dtype), True
 
 
 def changes_are_independent(table: Floats, design: Design) -> bool:

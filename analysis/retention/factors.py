@@ -63,9 +63,10 @@ class Factors:
 class FactorModel:
     """Fits any number of factors to one table, each fit starting from an earlier one."""
 
-    table: Floats  # centred columns of unit length
+    table: Floats  # columns of unit length
     source_of: Indices  # the contrasts of a categorical column share a number, and are orthonormal
     rng: np.random.Generator
+    centre: bool  # whether the columns have means of their own, which each fit takes out
 
     def start(self) -> Factors:
         n, p = self.table.shape
@@ -96,7 +97,8 @@ class FactorModel:
     def fit_with(self, row_weights: Vector, count: int, earlier: Factors) -> tuple[Factors, Floats, Vector]:
         """The same, with the weights of the rows given."""
         shares = row_weights / row_weights.sum()
-        table = self.table - shares.astype(np.float32) @ self.table
+        of_mean = shares * self.centre
+        table = self.table - of_mean.astype(np.float32) @ self.table
         table *= np.sqrt(shares, dtype=np.float32)[:, None]
         orthonormalise(table, runs(self.source_of))
         rows = condensed(table, widest=_COLUMNS_PER_DIRECTION * (count + _SPARE))
@@ -108,7 +110,7 @@ class FactorModel:
         scores = table @ directions
         for some in blocks(table.shape[1], len(table)):
             table[:, some] -= (directions[some] @ scores.T).T
-        leverage = shares + np.square(scores, out=scores) @ (scale**2).astype(np.float32)
+        leverage = of_mean + np.square(scores, out=scores) @ (scale**2).astype(np.float32)
         return fit, table, np.maximum(1 - leverage, 0.05)
 
     def _iterate(self, rows: Floats, count: int, earlier: Factors) -> Factors:

@@ -37,19 +37,22 @@ def run_sequence(
     at_most: int,
     rng: np.random.Generator,
     progress: Progress,
+    centre: bool = True,
 ) -> Sequence:
     """Fit k factors and test component k + 1 on what they leave, for k = 0, 1, ...
 
     It stops at a component that fails or, past the first `at_least`, once they are too small to matter.
     The table is a working copy, and is overwritten.
     """
+    if centre:
+        table -= table.mean(axis=0, dtype=np.float64).astype(np.float32)
     table, source_of, sizes = _standardised(table, source_of)
     n, p = table.shape
     rank = p - row_centred
     last = min(n - 2, rank - 1, at_most)
     if last < 1:
         return Sequence(np.empty(0), 0)
-    model, components = FactorModel(table, source_of, rng), _Components(table, sizes, last)
+    model, components = FactorModel(table, source_of, rng, centre), _Components(table, sizes, last)
     fit = model.start()
     p_values: list[float] = []
     signals: list[float] = []  # each component's variance, less the noise along it
@@ -94,7 +97,7 @@ def _examine(
 
     def tested(fit: Factors, residuals: Floats, retained: Vector, part: Progress) -> tuple[Factors, Vector]:
         part(0)
-        freedom = (n - 1 - count, rank - count)
+        freedom = (n - model.centre - count, rank - count)
         return fit, residual_p_values(
             residuals, retained, model.source_of, freedom, fit.determined, model.rng, part
         )
@@ -141,7 +144,6 @@ def _substantial(large: int, p_values: list[float], ratios: list[float], rank: i
 
 def _standardised(table: Floats, source_of: Indices) -> tuple[Floats, Indices, Vector]:
     """Unit columns, with dummies turned into uncorrelated contrasts; their sources and former sizes."""
-    table -= table.mean(axis=0, dtype=np.float64).astype(np.float32)
     keep = np.ptp(table, axis=0) > 0
     for at in runs(source_of):
         dummies = table[:, at].astype(np.float64)

@@ -135,8 +135,8 @@ class _Trial:
         table = _working_copy(self.table, self.rows, self.columns)
         table -= table.mean(axis=0, dtype=float).astype(table.dtype)
         found = [
-            self._sampled(view, np.arange(len(view)), np.arange(len(self.columns)), rng)
-            for view in independent_views(table, self.design.among(self.rows, table))
+            self._sampled(view, np.arange(len(view)), np.arange(len(self.columns)), rng, centre=centre)
+            for view, centre in independent_views(table, self.design.among(self.rows, table))
         ]
         p_values = np.ones((len(found), max(len(each.p_values) for each in found)))
         for row, each in zip(p_values, found, strict=True):
@@ -151,7 +151,9 @@ class _Trial:
         either = np.minimum(len(found) * p_values.min(axis=0), 1)
         return Sequence(either, max(each.substantial for each in found))
 
-    def _sampled(self, table: Floats, rows: Indices, columns: Indices, rng: np.random.Generator) -> Sequence:
+    def _sampled(
+        self, table: Floats, rows: Indices, columns: Indices, rng: np.random.Generator, *, centre: bool = True
+    ) -> Sequence:
         at_least, origin = self.test.count(MAX_ALPHA), self.prepared.origin
         centred = self.prepared.row_centred or bool(origin and origin.closures)
 
@@ -164,6 +166,7 @@ class _Trial:
                 at_most=self.most,
                 rng=rng,
                 progress=self.progress,
+                centre=centre,
             )
 
         size = max(_SAMPLE_ROWS, _SAMPLE_ROWS_PER_COLUMN * len(columns))

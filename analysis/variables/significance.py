@@ -147,7 +147,7 @@ def _by_secular_equation(eigenvalues: Vector, patterns: Matrix, count: int) -> M
             gaps[at, k] = below * above
     vectors = units[:, None] / gaps
     vectors /= np.sqrt(np.vecdot(vectors, vectors))[..., None]
-    for at in np.flatnonzero(failed):
+    for at in np.flatnonzero(failed).tolist():
         vectors[at] = _by_decomposition(eigenvalues, patterns[at, None, None], count)[0].T
     return vectors.mT
 

@@ -54,6 +54,14 @@ def test_a_treatment_behind_the_subjects_is_not_called_nothing(remove, component
     assert "There is nothing for PCA to find here." in verdict(analysed(paired(0), **options))
 
 
+@pytest.mark.parametrize(("effect", "found"), [(1.5, "1 component stands out"), (0, "No component")])
+def test_the_treatment_of_a_few_pairs_is_found_once_the_subjects_are_removed(effect, found):
+    analysis = analysed(
+        paired(effect)[:8].drop(columns="site"), subject="donor", remove=("donor",), permutations=199
+    )
+    assert verdict(analysis).startswith(found)
+
+
 def test_a_drifting_factor_is_reported_in_the_changes():
     analysis = analysis_of("drifting levels", strength=ORDINARY)
     assert verdict(analysis).startswith("No component stands out")

@@ -128,3 +128,14 @@ def test_a_truncated_fit_can_be_cancelled(monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         fit_pca(np.random.default_rng(0).normal(size=(200, 150)), cancel)
+
+
+@pytest.mark.parametrize("shape", [(700, 520), (520, 700)])
+def test_long_sides_give_the_singular_values_even_beside_a_huge_column(shape):
+    values = tables.structured(np.random.default_rng(0), shape)
+    values[:, 7] *= 1e5
+    matrix = centred(values)
+    fit, (_, singular, right) = fit_pca(matrix), np.linalg.svd(matrix, full_matrices=False)
+    count = min(shape[0] - 1, shape[1])
+    np.testing.assert_allclose(fit.eigenvalues, singular[:count] ** 2 / (shape[0] - 1), rtol=1e-6)
+    np.testing.assert_allclose(np.abs(fit.weights[:, :4].T), np.abs(right[:4]), atol=1e-6)

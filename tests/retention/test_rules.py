@@ -100,3 +100,22 @@ def test_undefined_rules_say_why():
 )
 def test_disagreement_names_the_cause(counts, n, expected):
     assert expected in disagreement(counts, fitted(load_iris().data)[1], n)
+
+
+@pytest.mark.parametrize("scale", ["unit", "none"])
+def test_map_of_a_wide_table_follows_its_definition(scale):
+    rng = np.random.default_rng(0)
+    values = (noise(rng, 30, 200) + rng.normal(size=(30, 2)) @ rng.normal(size=(2, 200))) * rng.uniform(
+        1, 9, 200
+    )
+    r = np.corrcoef(values.T)
+    sizes, axes = np.linalg.eigh(r)
+    expected = []
+    for count in range(5):
+        loadings = (axes * np.sqrt(sizes.clip(0)))[:, 200 - count :]
+        left = r - loadings @ loadings.T
+        partial = left / np.sqrt(np.outer(np.diag(left), np.diag(left)))
+        expected.append(np.mean(partial[~np.eye(200, dtype=bool)] ** 2))
+    rules = apply_rules(*fitted(values, scale=scale), seed=0)
+    assert rules.map_curve[:5] == pytest.approx(expected, rel=1e-5)
+    assert rules.counts["map"] == 2

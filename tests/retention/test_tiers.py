@@ -7,6 +7,7 @@ from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from benchmarks.planted import groups, noise, questionnaire, spiked
 from pcascope.analysis.retention import bootstrap, find_tiers
 from pcascope.analysis.retention.residual_test import _SignFlips
+from pcascope.analysis.retention.sequence import run_sequence
 from tests.retention.pipeline import permuted, with_categories
 
 
@@ -185,3 +186,41 @@ def test_the_quick_null_agrees_with_flipping_every_sign():
     quick = np.concatenate(list(_SignFlips(lines, np.arange(12)).largest_eigenvalues(2000, rng)))
     assert np.mean(direct > np.median(quick)) == pytest.approx(0.5, abs=0.07)
     assert np.mean(direct > np.quantile(quick, 0.95)) == pytest.approx(0.05, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("shape", "largest_exact"), [((900, 210), 2000), ((300, 210), 2000), ((300, 210), 100)]
+)
+def test_the_null_of_a_large_table_agrees_with_flipping_every_sign(shape, largest_exact, monkeypatch):
+    monkeypatch.setattr("pcascope.analysis.retention.residual_test.LARGEST_EXACT", largest_exact)
+    rng = np.random.default_rng(0)
+    lines = noise(rng, *shape, "rows").astype(np.float32)
+    lines /= np.linalg.norm(lines, axis=0)
+    flipped = lines * rng.choice(np.float32([-1, 1]), size=(80, *shape))
+    direct = np.linalg.eigvalsh(flipped.mT @ flipped)[:, -1]
+    quick = np.concatenate(list(_SignFlips(lines, np.arange(shape[1])).largest_eigenvalues(80, rng)))
+    assert quick.mean() == pytest.approx(direct.mean(), abs=0.5 * float(direct.std()))
+    assert quick.std() == pytest.approx(direct.std(), rel=0.35)
+
+
+def test_the_leading_eigenvalues_of_the_residuals_give_the_same_p_values_as_all(monkeypatch):
+    def p_values():
+        values = np.asfortranarray(spiked(np.random.default_rng(0), 200, 120, [30, 1.6]).cells, np.float32)
+        return run_sequence(
+            values,
+            np.arange(120),
+            row_centred=False,
+            at_least=1,
+            at_most=50,
+            rng=np.random.default_rng(0),
+            progress=seen.append,
+        ).p_values
+
+    seen = []
+    expected = p_values()
+    assert len(seen) > 10
+    assert seen == sorted(seen)
+    assert seen[-1] > 0.6
+    monkeypatch.setattr("pcascope.analysis.retention.residual_test.LARGEST_EXACT", 100)
+    assert ((expected > 1e-9) & (expected < 1 - 1e-9)).any()
+    np.testing.assert_allclose(p_values(), expected, rtol=0.01, atol=1e-12)
