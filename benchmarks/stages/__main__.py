@@ -1,4 +1,4 @@
-"""Prints each table as Markdown. The whole run takes about half an hour on two cores."""
+"""Prints each table as Markdown. The whole run takes about an hour on two cores."""
 
 import argparse
 import secrets
@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import tables
-from benchmarks.stages import command_line, page
+from benchmarks.stages import command_line, features, page
 from benchmarks.stages.cases import KINDS, Case, write_case
 from tests.page.driver import Server, chromium
 
-PARTS = ("command", "page", "drop", "verdict", "growth", "sliders")
+PARTS = ("command", "page", "drop", "verdict", "growth", "sliders", "features")
 _GROWTH = (((100_000, 20), (1_000_000, 20)), ((100, 2_000), (100, 20_000)))
 _DROPPED = (
     (569, 30),
@@ -50,6 +50,7 @@ def main() -> None:
     parser.add_argument("--part", choices=PARTS, action="append")
     parser.add_argument("--shape", action="append", metavar="ROWSxCOLUMNS")
     parser.add_argument("--kind", choices=KINDS, action="append")
+    parser.add_argument("--feature", choices=features.FEATURES, action="append")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     arguments = parser.parse_args()
     rng, parts = np.random.default_rng(arguments.seed), arguments.part or PARTS
@@ -98,7 +99,7 @@ def main() -> None:
             print(f"--help: {command_line.run(command_line.PCASCOPE, '--help').seconds:.2f} s.")
         if "growth" in parts:
             show("Ten times the size costs this many times as much", (growth(*pair) for pair in _GROWTH))
-        if not {"page", "drop", "verdict", "sliders"} & set(parts):
+        if not set(parts) - {"command", "growth"}:
             return
         with chromium() as browser, Server(folder / "data") as server:
             page.journey(browser, server, write_case(folder, rng, _WARM_UP, "clean"))
@@ -124,6 +125,10 @@ def main() -> None:
                 files = (write_case(folder, rng, shape, "clean") for shape in chosen or _LARGE_BOTH_WAYS)
                 waits = ((case.title, page.until("settled", browser, server, case)) for case in files)
                 show("From the drop to a settled count, seconds", waits)
+            if "features" in parts:
+                names = arguments.feature or [*features.FEATURES]
+                title = "Seconds in the page / on the command line / in Python"
+                show(title, features.timed(names, folder, rng, browser, server))
             if "sliders" in parts:
                 found = page.responsiveness(browser, server, write_case(folder, rng, (100_000, 50), "clean"))
                 show(

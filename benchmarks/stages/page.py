@@ -52,29 +52,30 @@ def _visitor(browser: Browser, server: Server) -> Visitor:
     return visitor
 
 
-def _change(visitor: Visitor, **options: object) -> float:
+def _change(visitor: Visitor, sign: str = SETTLED, /, **options: object) -> float:
     def act() -> None:
         visitor.page.evaluate("(changes) => pcascope.address.change(changes)", options)
-        visitor.page.wait_for_function(SETTLED, polling=20)
+        visitor.page.wait_for_function(sign, polling=20)
 
     seconds = _timed(act)
     assert not visitor.page.locator("[data-state=failed]").count(), visitor.text("main")
-    visitor.settle()
+    if sign == SETTLED:
+        visitor.settle()
     return seconds
 
 
-def _drop(visitor: Visitor, case: Case) -> None:
+def _drop(visitor: Visitor, file: Path) -> None:
     visitor.page.goto(visitor.url)
     visitor.page.wait_for_selector("input[type=file]")
     visitor.page.wait_for_timeout(1500)  # the time it takes to find a file
     visitor.page.evaluate(_WATCH)
-    visitor.page.set_input_files("input[type=file]", case.file)
+    visitor.page.set_input_files("input[type=file]", file)
 
 
 def until(sign: str, browser: Browser, server: Server, case: Case) -> dict[str, float]:
     """The seconds from the drop to this sign, and to those before it."""
     visitor = _visitor(browser, server)
-    _drop(visitor, case)
+    _drop(visitor, case.file)
     visitor.page.wait_for_function("(sign) => reached.biplot && reached[sign]", arg=sign, polling=100)
     times = {name: ms / 1000 for name, ms in visitor.page.evaluate("reached").items()}
     # Deleting the table stops its tests, which would slow whatever is timed next.
@@ -84,8 +85,18 @@ def until(sign: str, browser: Browser, server: Server, case: Case) -> dict[str, 
     return times
 
 
+def feature(browser: Browser, server: Server, file: Path, options: dict[str, object]) -> float:
+    """The seconds to the biplot, and then until every panel shows these options."""
+    visitor = _visitor(browser, server)
+    _drop(visitor, file)
+    visitor.page.wait_for_function("() => reached.biplot", polling=20)
+    seconds: float = visitor.page.evaluate("reached.biplot") / 1000 + _change(visitor, **options)
+    visitor.page.context.close()
+    return seconds
+
+
 def _until_verdict(visitor: Visitor, case: Case) -> dict[str, float]:
-    _drop(visitor, case)
+    _drop(visitor, case.file)
     visitor.page.wait_for_function("() => Object.keys(reached).length === 4", polling=100)
     return {name: ms / 1000 for name, ms in visitor.settle().page.evaluate("reached").items()}
 
@@ -116,7 +127,12 @@ def journey(browser: Browser, server: Server, case: Case) -> dict[str, float]:
     colleague = _visitor(browser, server)
     times["link"] = _timed(lambda: colleague.open(visitor.page.url))
     colleague.page.context.close()
-    for tab in ("data", "components", "variables", "groups", "observations"):
+    times["data"] = _change(visitor, tab="data")
+    times["components, first"] = _change(
+        visitor, "() => document.querySelector('#tab-components .main-svg')", tab="components"
+    )
+    times["components"] = times["components, first"] + _change(visitor)
+    for tab in ("variables", "groups", "observations"):
         times[tab] = _change(visitor, tab=tab)
     times["project"] = _timed(lambda: visitor.attach("Project a second table", case.new_rows))
     times["predict"] = _change(visitor, tab="predict")  # the target is recognised by its name

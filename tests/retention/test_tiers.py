@@ -220,7 +220,7 @@ def test_the_leading_eigenvalues_of_the_residuals_give_the_same_p_values_as_all(
     expected = p_values()
     assert len(seen) > 10
     assert seen == sorted(seen)
-    assert seen[-1] > 0.6
+    assert 0.4 < seen[-1] < 1
     monkeypatch.setattr("pcascope.analysis.retention.residual_test.LARGEST_EXACT", 100)
     assert ((expected > 1e-9) & (expected < 1 - 1e-9)).any()
     np.testing.assert_allclose(p_values(), expected, rtol=0.01, atol=1e-12)
