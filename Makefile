@@ -13,7 +13,7 @@ run: .venv/installed
 	$(BIN)/pcascope serve --port $(PORT)
 
 test: .venv/installed-dev programs
-	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	@command -v npx >/dev/null || { $(APT) npm; }

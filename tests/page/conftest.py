@@ -12,19 +12,29 @@ def server(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def resting():
+    """Visitors of earlier tests. Their tabs have the scripts compiled, which is most of a first visit."""
+    return []
+
+
 @pytest.fixture
-def make_visitor(browser, server):
+def make_visitor(browser, server, resting):
     """Every visitor must end with an empty console, and without a request to another host."""
-    visitors = []
+    usual, special = [], []
 
     def make(url=server.url, **context):
-        visitors.append(Visitor(browser, url, **context))
-        return visitors[-1]
+        if url != server.url or context:
+            special.append(Visitor(browser, url, **context))
+            return special[-1]
+        usual.append(resting.pop() if resting else Visitor(browser, url))
+        return usual[-1]
 
     yield make
-    complaints = [text for visitor in visitors for text in visitor.complaints()]
-    for visitor in visitors:
+    complaints = [text for visitor in usual + special for text in visitor.complaints()]
+    for visitor in special:
         visitor.page.context.close()
+    resting += [visitor.forget_everything() for visitor in usual]
     assert complaints == []
 
 

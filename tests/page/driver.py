@@ -96,15 +96,29 @@ class Server:
 class Visitor:
     def __init__(self, browser, url, width=1440, height=900, **context):
         self.url = url
-        viewport = {"width": width, "height": height}
+        self.viewport = {"width": width, "height": height}
         self.page = browser.new_context(
-            viewport=viewport, permissions=["clipboard-read", "clipboard-write"], **context
+            viewport=self.viewport, permissions=["clipboard-read", "clipboard-write"], **context
         ).new_page()
         self.page.set_default_timeout(PATIENCE)
         self.console, self.requests = [], []
         self.page.on("console", lambda message: self.console.append(message.text))
         self.page.on("pageerror", lambda error: self.console.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request))
+        self.on_dialog = None
+        self.page.on("dialog", lambda dialog: self.on_dialog(dialog) if self.on_dialog else dialog.dismiss())
+
+    def forget_everything(self):
+        """Become a stranger again, in the same tab."""
+        self.page.mouse.up()
+        self.page.unroute_all(behavior="ignoreErrors")
+        self.page.goto(f"{self.url}healthz")
+        self.page.evaluate("localStorage.clear()")
+        self.page.context.clear_cookies()
+        self.page.set_viewport_size(self.viewport)
+        self.page.mouse.move(0, 0)
+        self.console, self.requests, self.on_dialog = [], [], None
+        return self
 
     def complaints(self):
         outside = [r.url for r in self.requests if not r.url.startswith((self.url, "data:", "blob:"))]

@@ -28,7 +28,7 @@ def test_an_owner_returns_to_their_work_and_a_colleague_to_a_named_version(make_
     expect(colleague.page.locator("#version-note")).to_contain_text("Area dominates")
 
     page.goto(owner.url)
-    page.on("dialog", lambda dialog: dialog.accept("Spring study"))
+    owner.on_dialog = lambda dialog: dialog.accept("Spring study")
     page.get_by_role("button", name="Rename study.csv").click()
     page.get_by_role("link", name="Spring study").click()
     assert (owner.settle().query(), owner.text("h1")) == (left_off, "Spring study")

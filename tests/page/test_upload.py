@@ -93,7 +93,7 @@ def test_only_the_uploader_lists_and_deletes_a_table(make_visitor, cancer):
     assert "mine.csv" not in other.text("main")
 
     owner.page.goto(owner.url)
-    owner.page.on("dialog", lambda dialog: dialog.accept())
+    owner.on_dialog = lambda dialog: dialog.accept()
     owner.page.get_by_role("button", name="Delete mine.csv").click()
     expect(owner.page.locator(".own-tables")).to_have_count(0)
     other.page.goto(link)
@@ -111,7 +111,7 @@ def test_a_double_click_opens_an_example_once(visitor):
 def test_a_drop_attaches_where_a_file_is_asked_for_and_asks_elsewhere(visitor, cancer):
     visitor.upload(cancer[:60], "first.csv").tab("Observations")
     table, questions = visitor.page.url.partition("?")[0], []
-    visitor.page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
+    visitor.on_dialog = lambda dialog: (questions.append(dialog.message), dialog.dismiss())
     drop(visitor, "h1", cancer[60:70])
     assert questions == ["Leave this page, and analyse a.csv as a new table?"]
     visitor.changing(lambda: drop(visitor, "[data-action=attach]", cancer[60:70]))
@@ -123,7 +123,7 @@ def test_a_failed_delete_says_why(visitor, server):
     for _ in range(2):
         visitor.page.request.post(f"{server.url}upload?name=twin.csv", data="a,b\n1,2\n3,5\n2,2.5\n")
     visitor.page.goto(visitor.url)
-    visitor.page.on("dialog", lambda dialog: dialog.accept())
+    visitor.on_dialog = lambda dialog: dialog.accept()
     expect(visitor.page.locator(".own-tables li")).to_contain_text(["twin.csv (2)", "twin.csv"])
     for answer, sentence in [
         (lambda route: route.abort(), "twin.csv was not deleted. The server is not answering"),
