@@ -18,7 +18,15 @@ from pcascope.analysis.prepared import Prepared
 LIMIT = 1.5
 # Each route at the shapes where it shares the most, and at its limits.
 SHAPES = ((569, 30), (60, 4), (1_500, 3), (3_200, 20), (8_523, 44), (50_000, 6), (20, 1_600), (24, 20_000))
-SLOW_SHAPES = ((100, 20_000), (1_500, 260), (100_000, 50), (1_000_000, 20), (2_000, 784))
+SLOW_SHAPES = (
+    (100, 20_000),
+    (1_500, 260),
+    (1_000, 260),
+    (200, 1_300),
+    (100_000, 50),
+    (1_000_000, 20),
+    (2_000, 784),
+)
 
 
 def design_effects(prepared: Prepared, rounds: int, seed: int) -> tuple[float, float]:

@@ -35,11 +35,15 @@ def by_lanczos(symmetric: Floats | LinearOperator, count: int, tolerance: float)
     return np.sort(eigsh(symmetric, count, which="LA", tol=tolerance, v0=start, return_eigenvectors=False))
 
 
-def as_products(table: Floats) -> LinearOperator:
-    """The products of the table's shorter side. A few vectors are multiplied sooner than they are summed."""
+def times_products(table: Floats) -> Callable[[Floats], Floats]:
+    """Multiplies by the products of the table's shorter side. For a few vectors, that beats summing them."""
     short = table if table.shape[0] <= table.shape[1] else table.T
-    size = len(short)
-    return LinearOperator((size, size), lambda vector: short @ (vector @ short), dtype=short.dtype)
+    return lambda vector: short @ (vector @ short)
+
+
+def as_products(table: Floats) -> LinearOperator:
+    size = min(table.shape)
+    return LinearOperator((size, size), times_products(table), dtype=table.dtype)
 
 
 @cache

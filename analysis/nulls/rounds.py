@@ -27,7 +27,8 @@ FIRST_ROUND = 100  # at most, so that a provisional verdict comes early
 KEPT_EIGENVALUES = 2**24  # over all draws
 SPARE_BYTES = 2**28  # what the threads may hold together, however small the table
 _SPARE_MATRICES = 1.75  # and beside a large one
-DEAR_FROM, _VERY_DEAR_FROM = 200, 500  # the table's shorter side
+DEAR_FROM, _VERY_DEAR_FROM = 150, 500  # the table's shorter side
+_BRIEF_PRODUCTS = 120_000  # cells; threads that screen smaller tables only wait for Python's lock
 _PILOT_ROUNDS = 4  # at least, so that the cores can share it
 _SQUARISH = 16  # up to this ratio of the sides, a table is screened sooner than its products are made
 
@@ -88,6 +89,8 @@ class Rounds:
         return self.summary(list(self.draw(range(len(self.sizes)), progress)))
 
     def _most_threads(self) -> int:
+        if self.screen and self.prepared.matrix.size < _BRIEF_PRODUCTS:
+            return 1
         spare = max(SPARE_BYTES, int(_SPARE_MATRICES * self.prepared.matrix.nbytes))
         return max(1, spare // self.route.round_bytes)
 

@@ -4,6 +4,7 @@ Where those stand well above the null's largest eigenvalue, a few products with 
 table needs neither its sums of products nor its eigenvalues.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -12,7 +13,7 @@ import numpy as np
 
 from pcascope.analysis.arrays import Floats
 from pcascope.analysis.nulls.direct import products
-from pcascope.analysis.nulls.eigenvalues import as_products, leading_eigenvalues
+from pcascope.analysis.nulls.eigenvalues import leading_eigenvalues, times_products
 from pcascope.analysis.nulls.routes import Route, TableRoute
 from pcascope.analysis.nulls.summary import PermutationTest
 
@@ -40,8 +41,8 @@ class Screen:
         [starts], as_tables = rng.spawn(1), isinstance(route, TableRoute)
         for batch in route.tables(rng, draws) if isinstance(route, TableRoute) else route.grams(rng, draws):
             for matrix in batch:
-                gram = as_products(matrix) if as_tables else matrix
-                if self.clears(gram.dot, starts.standard_normal(gram.shape[0]).astype(matrix.dtype)):
+                times = times_products(matrix) if as_tables else matrix.__matmul__
+                if self.clears(times, starts.standard_normal(min(matrix.shape), matrix.dtype)):
                     yield np.zeros((1, width), matrix.dtype)
                 else:
                     yield leading_eigenvalues(products(matrix[None]) if as_tables else matrix[None], width)
@@ -57,10 +58,10 @@ class Screen:
         def mapped(vector: Floats) -> Floats:  # takes the eigenvalues from 0 to `usual` to the range ±1
             return times(vector) * (2 / self.usual) - vector
 
-        growth = np.arccosh(2 * self.threshold / self.usual - 1)
+        growth = math.acosh(2 * self.threshold / self.usual - 1)
         earlier, vector = start, mapped(start)
         for degree in range(1, _MOST_STEPS):
-            length, at_threshold = float(np.linalg.norm(vector)), np.cosh(degree * growth)
+            length, at_threshold = math.sqrt(vector @ vector), math.cosh(degree * growth)
             if length < _OVERLOOKED * at_threshold:
                 return True
             if length > 1e8:  # something does lie well beyond `usual`
