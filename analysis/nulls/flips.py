@@ -39,7 +39,9 @@ class Coefficients(Columns):
         p, n = self.values.shape
         for batch in blocks(count, p * n, CACHED_CELLS):
             signs = random_signs(rng, batch.stop - batch.start, self.sources, n)
-            yield self.values * (signs if self.sources == p else signs[:, self.source])
+            yield np.multiply(
+                self.values, signs if self.sources == p else signs[:, self.source], dtype=self.dtype
+            )
 
     def tables_in_place(self, rng: np.random.Generator, count: int) -> Iterator[Floats]:
         return self.tables(rng, count)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from plotly.io.json import to_json_plotly
 
-from benchmarks import tables
+from benchmarks import planted, tables
 from pcascope.analysis.limits import Limits
 from pcascope.analysis.nulls import first_look
 from pcascope.analysis.options import Options
@@ -41,20 +41,23 @@ def test_a_first_look_then_a_settled_count_that_the_whole_test_confirms():
     analysis.partial = {TEST: None, PILOT: None}
     assert "At first sight, at least 3 components stand out" in said()
     analysis.partial = {TEST: None, PILOT_TIERS: None}
-    assert "Provisional, after 99 permutations" in said()
-    assert "settled" not in said()
+    assert "At first sight" in said(), "shuffling alone would take noisy rows for components"
     analysis.partial = {TEST: None}
     assert "The count is settled" in said()
     early = evidence_so_far(TrackedAnalysis(analysis)).counts(0.05)
+    analysis.partial = {TIERS: None}
+    assert "3 components stand out from shuffled data" in said()
+    assert "At first sight" not in said()
     analysis.partial = {}
     assert "settled" not in said()
     assert early == analysis.get(TIERS).counts(0.05) == (3, 0)
 
 
-@pytest.mark.parametrize("kind", tables.NOISE)
+@pytest.mark.parametrize("kind", [*tables.NOISE, "rows"])
 def test_the_first_look_seldom_sees_a_component_in_noise(kind):
     rng, seen = np.random.default_rng(5), 0
     for seed in range(40):
-        prepared = tables.prepared(tables.noise(rng, (260, 200), kind))
+        values = planted.noise(rng, 260, 200, kind) if kind == "rows" else tables.noise(rng, (260, 200), kind)
+        prepared = tables.prepared(values)
         seen += first_look(prepared, fit_pca(prepared.matrix), seed).far_ahead > 0
     assert seen <= 2

@@ -26,10 +26,9 @@ _FIRST_VERDICT = 99  # permutations
 
 def evidence_so_far(analysis: TrackedAnalysis) -> Evidence:
     fit, test = analysis.get(FIT), analysis.so_far(TEST)
-    if not analysis.trace.pending:
-        return Evidence(fit, test, analysis.so_far(TIERS))
-    if not pilot_draws(analysis):
-        return Evidence(fit, test, None)
+    tiers = None if analysis.trace.pending else analysis.so_far(TIERS)
+    if tiers or not pilot_draws(analysis):
+        return Evidence(fit, test, tiers)
     test = test or analysis.so_far(PILOT)
     if not test or test.permutations < pilot_draws(analysis):
         return Evidence(fit, test, None)
@@ -47,9 +46,11 @@ def verdict(analysis: TrackedAnalysis) -> Slots:
             early = words.first_look(far_ahead)
     evidence = evidence_so_far(analysis)
     test, running = evidence.test, bool(analysis.trace.pending)
+    # Shuffling alone takes noisy rows for components, and a large table's tiers may take a minute to say so.
+    waits_for_tiers = bool(pilot) and not evidence.tiers
     if test and not test.permutations:
         text = words.without_verdict(UNTESTED, fit, analysis.live)
-    elif test is None or test.permutations < (pilot or min(_FIRST_VERDICT, permutations)):
+    elif test is None or waits_for_tiers or test.permutations < min(pilot or _FIRST_VERDICT, permutations):
         text = words.without_verdict(early, fit, analysis.live)
     else:
         more = min(10 * (permutations + 1) - 1, analysis.limits.max_permutations)
