@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 from scipy.linalg.lapack import dlasd4
-from scipy.special import betaincc, chdtrc
+from scipy.special import betaincc, chdtrc, chdtri
 
 from pcascope.analysis.algebra import runs, squared_norms
 from pcascope.analysis.arrays import Indices, Mask, Matrix, Vector
@@ -19,6 +19,7 @@ from pcascope.analysis.variables.description import leading_components
 
 _CHUNK = 32_768  # rows at a time
 _LARGEST_DENSE = 16
+_WILD_ROW = 0.001  # the chance that normal scores put any row so far out
 
 
 @dataclass(frozen=True)
@@ -200,6 +201,9 @@ def _noise_follows_scores(matrix: Matrix, fit: Fit, kept: int) -> bool:
     if kept >= len(fit.eigenvalues):
         return False
     leverage, noise = fit.distances(matrix, kept)
+    # A very noisy row makes a component of its own, and so leaves no residual to show it by.
+    if leverage.max() > chdtri(kept, _WILD_ROW / n):
+        return True
     noise /= np.maximum(1 - 1 / n - leverage / (n - 1), 0.05)
     leverage, noise = leverage / leverage.mean() - 1, noise / noise.mean() - 1
     # Their mean product is the share by which the F test would understate its variance.

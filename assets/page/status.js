@@ -23,9 +23,10 @@ pcascope.status = (() => {
     status.dataset.state = job ? (job.stopped ? "stopped" : "running") : "none";
     if (!job || job.stopped) clock.reset();
     if (!job) return;
-    const percent = job.fraction === null ? "" : ` ${Math.floor(100 * job.fraction)}%`;
-    status.querySelector("span").textContent = job.stopped ? `${job.doing}: cancelled` : `${job.doing}…${percent}`;
-    status.querySelector("small").textContent = job.stopped ? "" : clock.timeLeft(job);
+    const percent = job.fraction === null ? "" : `${Math.floor(100 * job.fraction)}%`;
+    const standing = job.stopped ? "Cancelled" : [percent, clock.timeLeft(job)].filter(Boolean).join(" · ");
+    status.querySelector("span").textContent = job.stopped ? job.doing : `${job.doing}…`;
+    status.querySelector("small").textContent = standing;
     const bar = status.querySelector("progress");
     if (job.fraction) bar.value = job.fraction;
     else bar.removeAttribute("value");

@@ -52,7 +52,8 @@ class Evidence:
 
             return live.by("alpha", self.counts, members)
 
-        return [tier(0, "Clear", ACCENT), tier(1, "Weaker", WEAKER), tier(2, "Not counted", NOISE)]
+        passing = "Clear" if self.tiers else "Provisional"
+        return [tier(0, passing, ACCENT), tier(1, "Weaker", WEAKER), tier(2, "Not counted", NOISE)]
 
 
 def component_axis(count: int) -> Spec:

@@ -16,6 +16,7 @@ from pcascope.analysis.pipeline.stage import Pending
 from pcascope.analysis.pipeline.testing import PILOT, PILOT_TIERS, TEST, TIERS
 from pcascope.analysis.table import Source
 from pcascope.components.wire import Packer
+from pcascope.views.overview import scree
 from pcascope.views.tracking import TrackedAnalysis
 from pcascope.views.verdict import evidence_so_far, verdict
 
@@ -61,3 +62,13 @@ def test_the_first_look_seldom_sees_a_component_in_noise(kind):
         prepared = tables.prepared(values)
         seen += first_look(prepared, fit_pca(prepared.matrix), seed).far_ahead > 0
     assert seen <= 2
+
+
+def test_the_scree_plot_calls_nothing_clear_before_the_tiers_are_known():
+    values = tables.structured(np.random.default_rng(0), (260, 200))
+    analysis = Unfinished(Source(values, "table"), Options(), Limits())
+    for partial, name in (({TEST: None, PILOT_TIERS: None}, "Provisional"), ({}, "Clear")):
+        analysis.partial = partial
+        [slots] = scree(TrackedAnalysis(analysis))
+        drawn = to_json_plotly(Packer().slot(slots["scree"]))
+        assert [each for each in ("Provisional", "Clear") if f'"name":"{each}"' in drawn] == [name]

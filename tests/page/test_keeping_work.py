@@ -51,16 +51,16 @@ def test_cancel_returns_to_the_settings_that_finished(visitor):
     page.goto(long_run)
     expect(page.locator("#status")).to_contain_text("Shuffling")
     page.get_by_role("button", name="Cancel").click()
-    expect(page.locator("#status")).to_contain_text("cancelled")
+    expect(page.locator("#status")).to_contain_text("Cancelled")
     page.get_by_role("radio", name="Variables").click()
     expect(page.locator("#tab-variables")).to_contain_text("a step that you cancelled")
     page.select_option("#keep", "2")
-    expect(page.locator("#status")).to_contain_text("cancelled")
+    expect(page.locator("#status")).to_contain_text("Cancelled")
     expect(page.locator("#tab-variables .main-svg").first).to_be_visible()
     page.locator("#status").get_by_role("button", name="Resume").click()
     expect(page.locator("#status")).to_contain_text("Shuffling the table…")
     page.get_by_role("button", name="Cancel").click()
-    expect(page.locator("#status")).to_contain_text("cancelled")
+    expect(page.locator("#status")).to_contain_text("Cancelled")
 
 
 def test_copy_waits_for_the_current_text_and_trouble_is_named(visitor, plots):

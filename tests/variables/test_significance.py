@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks import tables
 from benchmarks.planted import noise, questionnaire, spiked
 from benchmarks.variable_tests import rates
 from pcascope.analysis.design import Design
+from pcascope.analysis.pca import fit_pca
 from pcascope.analysis.variables import variable_tests
 from pcascope.analysis.variables.significance import components_without
 from tests.retention.pipeline import fitted, with_categories
@@ -103,3 +105,12 @@ def test_shares_of_a_total_are_not_tested():
     found = of_independent_rows(*fitted(100 * amounts / amounts.sum(axis=1, keepdims=True)))
     assert found.version == "undefined"
     assert "fixed total" in found.note
+
+
+def test_a_noisy_row_that_is_a_component_of_its_own_ties_no_variables():
+    for seed in range(10):
+        values = np.random.default_rng(seed).normal(size=(40, 300))
+        values[7] *= 6
+        prepared = tables.prepared(values)
+        found = variable_tests(prepared, fit_pca(prepared.matrix), 1, Design.of_independent(40))
+        assert (found.version, found.count(0.05)) == ("robust", 0)
