@@ -40,7 +40,7 @@ def partial_correlations(fit: Fit, strong: int, progress: Progress) -> Vector:
 
     curve: list[float] = []
     for count in range(max(components - 1, 1)):
-        progress(count / min(components, max(2 * count - _PAST_LOWEST, strong + _PAST_LOWEST + 1)))
+        progress(count / min(components, max(count, strong + _PAST_LOWEST) + 1))
         left = squared_norms(loadings[:, count:].T)  # of each variable's variance
         if left.min() < 1e-12:
             break
