@@ -53,7 +53,7 @@ def test_long_work_shows_a_bar_and_stops_on_ctrl_c():
         import signal
         import pcascope
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a test runner may have it ignored
-        result = pcascope.analyze(rng.normal(size=(400, 150)), permutations=99_999)
+        result = pcascope.analyze(rng.normal(size=(400, 140)), permutations=99_999)
         try:
             result.counts["permutation"]
         except KeyboardInterrupt:
