@@ -13,7 +13,7 @@ from pcascope.analysis.groups.question import Question
 from pcascope.analysis.groups.strata import Kind
 from pcascope.analysis.observations.discoveries import adjusted
 from pcascope.analysis.observations.grouping import Categorical
-from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.progress import Progress, between, unwatched
 
 MOST_PAIRED_GROUPS = 12
 
@@ -105,7 +105,7 @@ def _test(
 
 
 def _part(progress: Progress, at: int, count: int) -> Progress:
-    return lambda done: progress((at + done) / count)
+    return between(progress, at / count, (at + 1) / count)
 
 
 def _names(question: Question) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ from pcascope.analysis.preparing.roles import with_role
 from pcascope.analysis.preparing.screening import Screened, screen, set_aside
 from pcascope.analysis.preparing.treating import treat
 from pcascope.analysis.preparing.wavelengths import within_range
-from pcascope.analysis.progress import Progress, unwatched
+from pcascope.analysis.progress import Progress, between, unwatched
 from pcascope.analysis.table import Table
 
 # Past this standard deviation, or below its inverse, squared eigenvalues leave the range of a float.
@@ -73,7 +73,7 @@ def fit_recipe(
         mean_filled = values.copy(order="F")
         divisors = np.concatenate([_scale(mean_filled, units, recipe, [])[1], *weights])
         mean_filled = with_dummies(mean_filled, encodings, codes, divisors)
-    fills, imputer = _fill(values, missing, means, method, lambda done: progress(0.4 + 0.4 * done))
+    fills, imputer = _fill(values, missing, means, method, between(progress, 0.4, 0.8))
     centres, divisors = _scale(values, units, recipe, notices)
     divisors = np.concatenate([divisors, *weights])
     if gaps := int(np.count_nonzero(missing) + sum(np.count_nonzero(levels < 0) for levels in codes)):

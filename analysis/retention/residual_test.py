@@ -135,10 +135,11 @@ class _SignFlips:
         return self.loud * (signs if signs.shape[2] == self.size else signs[:, :, self.labels])
 
     def _grams(self, batch: int, rng: np.random.Generator) -> Floats:
-        sums = self._quiet_sum(batch, rng) if self.terms else np.float32(0)
+        quiet = self._quiet_sum(batch, rng) if self.terms else 0
         flipped = self._flipped(batch, rng)
-        sums += flipped.mT @ flipped
-        return np.asarray(sums)
+        sums: Floats = flipped.mT @ flipped
+        sums += quiet
+        return sums
 
     def _quiet_sum(self, batch: int, rng: np.random.Generator) -> Floats:
         """Over the other lines, with chance correlations drawn by Bartlett's decomposition."""
